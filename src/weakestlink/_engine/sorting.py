@@ -67,23 +67,23 @@ def _read_keys(x: Floats, keys: Array, row_mask: int, first: int, out: Sorted) -
     """Turn nearly sorted keys into entries. Stops at a column that would take over linear time."""
     for column in range(first, len(x)):
         values, own, entries = x[column], keys[column], out.entries[column]
-        moves_left, n_values = 2 * len(own), 1
-        entries[0] = (own[0] & row_mask) << 1 | 1
-        for at in range(1, len(own)):
-            row = own[at] & row_mask
-            place, starts_group = at, True
-            if (own[at] ^ own[at - 1]) & ~row_mask == 0:
-                value = values[np.uintp(row)]
-                while place > 0 and values[entries[place - 1] >> 1] > value:
+        moves_left, n_values = 2 * len(own), 0
+        last_key, last_row = ~own[0], np.uintp(0)
+        for at in range(len(own)):
+            key, place, starts_group = own[at], at, True
+            row = np.uintp(key & row_mask)
+            if (key ^ last_key) & ~row_mask == 0:
+                value, before = values[row], values[last_row]
+                while place > 0 and before > value:
                     entries[place] = entries[place - 1]
                     place -= 1
                     moves_left -= 1
-                if moves_left < 0:
-                    return column
-                if place > 0:
-                    before = values[entries[place - 1] >> 1]
-                    starts_group = (before == before) & (before != value)
-            entries[place] = row << 1 | starts_group
+                    if moves_left < 0:
+                        return column
+                    before = values[entries[max(place - 1, 0)] >> 1]
+                starts_group = (before == before) & (before != value) | (place == 0)
+            entries[np.uintp(place)] = (key & row_mask) << 1 | starts_group
             n_values += starts_group
-        out.n_values[column], out.has_gaps[column] = n_values, np.isnan(values[entries[-1] >> 1])
+            last_key, last_row = key, row if place == at else last_row
+        out.n_values[column], out.has_gaps[column] = n_values, np.isnan(values[last_row])
     return len(x)
