@@ -4,19 +4,24 @@ import datetime as dt
 import enum
 import numbers
 from collections.abc import Sequence
+from contextlib import suppress
 from decimal import Decimal
-from itertools import compress
+from itertools import compress, repeat
+from operator import is_
 from typing import Any, Literal, TypeAlias
 
 import narwhals as nw
 import numpy as np
 from attrs import evolve, frozen
 
+from weakestlink.data import native
 from weakestlink.data.reading import Level, Reading
-from weakestlink.numerics import Array, Bools, Ints
+from weakestlink.numerics import Array, Bools
 
 Content: TypeAlias = Literal["numbers", "booleans", "text", "dates", "nothing"]
 _DURATIONS = dt.timedelta | np.timedelta64
+_LOOKED_AT = 20
+_READ_NATIVELY = (nw.Implementation.POLARS, nw.Implementation.PYARROW)
 
 
 @frozen(eq=False)
@@ -74,10 +79,7 @@ class Cells:
 
 def labelled(name: str, labels: Sequence[Level | None]) -> Cells:
     """A column of labels, with None for a gap."""
-    levels = [level for level in dict.fromkeys(labels) if level is not None]
-    code_of = {level: code for code, level in enumerate([None, *levels], start=-1)}
-    codes = np.fromiter(map(code_of.__getitem__, labels), np.int64, len(labels))
-    return _from_codes(name, codes, levels)
+    return _from_codes(name, native.without_none(native.numbered(labels)))
 
 
 def with_levels(cells: Cells) -> Cells:
@@ -111,18 +113,20 @@ def read_cells(name: str, source: Any) -> Cells:
         return _from_array(name, source)
     if isinstance(source, Cells):
         return evolve(source, name=name)
-    if isinstance(source, list | tuple | range):
+    if isinstance(source, (list, tuple, range)):
         return _from_objects(name, list(source))
-    if _is_plain_numbers(source):  # narwhals would take longer than a short column does
-        return _from_array(name, np.asarray(source.to_numpy()))
     if hasattr(source, "factorize") and hasattr(source, "isna"):
         return from_pandas(name, source)
-    arrow = nw.dependencies.get_pyarrow()
-    if arrow and isinstance(source, arrow.ChunkedArray):
-        if arrow.types.is_dictionary(kind := source.type):  # chunks together may outgrow an index
-            source = source.cast(arrow.dictionary(arrow.int32(), kind.value_type, kind.ordered))
-        elif str(kind) == "string_view":
-            source = source.cast(arrow.large_string())
+    if isinstance(source, nw.Series) and source.implementation in _READ_NATIVELY:
+        source = source.to_native()
+    arrow, polars = nw.dependencies.get_pyarrow(), nw.dependencies.get_polars()
+    is_arrow = arrow and isinstance(source, arrow.ChunkedArray)
+    if is_arrow or (polars and isinstance(source, polars.Series)):
+        array = (native.arrow_numbers if is_arrow else native.polars_numbers)(source)
+        if array is not None:
+            return _from_array(name, array)
+        if coded := (native.arrow_labels if is_arrow else native.polars_labels)(source):
+            return _from_codes(name, coded)
     series = nw.from_native(source, series_only=True, pass_through=True)
     if isinstance(series, nw.Series):
         return _from_series(name, series)
@@ -142,34 +146,17 @@ def from_pandas(name: str, series: Any) -> Cells:
 def _from_pandas(name: str, series: Any) -> Cells:
     dtype = series.dtype
     if isinstance(dtype, np.dtype):
-        return _from_array(name, np.asarray(series))
+        return _from_array(name, series if isinstance(series, np.ndarray) else series.to_numpy())
     array = getattr(series, "array", series)
-    if dtype.name == "category":
-        return _from_codes(name, array.codes, dtype.categories.tolist(), ordered=dtype.ordered)
     if dtype.name.startswith(("dictionary", "string_view")):
         return read_cells(name, array.__arrow_array__())
+    if coded := native.pandas_labels(array):
+        return _from_codes(name, coded)
     if dtype.name.startswith("period"):
         return _from_array(name, np.asarray(array.to_timestamp()))
-    if dtype.type is str:
-        codes, levels = array.factorize()
-        return _from_codes(name, codes, levels.tolist())
     return _from_series(
         name, nw.from_native(nw.dependencies.get_pandas().Series(array), series_only=True)
     )
-
-
-def _is_plain_numbers(source: Any) -> bool:
-    """Whether this is a Polars or Arrow column that NumPy can take as it is."""
-    if (polars := nw.dependencies.get_polars()) and isinstance(source, polars.Series):
-        kind = source.dtype
-        return bool(
-            kind.is_float()
-            or (kind.is_integer() and "128" not in str(kind) and not source.has_nulls())
-        )
-    if (arrow := nw.dependencies.get_pyarrow()) and isinstance(source, arrow.ChunkedArray):
-        name = str(source.type)
-        return name in ("double", "float") or (name.startswith("int") and not source.null_count)
-    return False
 
 
 def _from_series(name: str, series: "nw.Series[Any]") -> Cells:
@@ -188,21 +175,6 @@ def _from_series(name: str, series: "nw.Series[Any]") -> Cells:
         return evolve(_from_array(name, naive.to_numpy()), utc=True)
     if dtype in (nw.Datetime, nw.Date, nw.Duration):
         return _from_array(name, series.to_numpy())
-    if dtype in (nw.String, nw.Categorical, nw.Enum) and series.implementation.is_polars():
-        if not (ordered := isinstance(dtype, nw.Enum)):
-            series = series.cast(nw.String)
-            series = series.cast(nw.Enum(series.unique().drop_nulls().to_list()))
-        native = series.to_native()
-        codes = native.to_physical().cast(int).fill_null(-1).to_numpy()
-        return _from_codes(name, codes, native.dtype.categories.to_list(), ordered=ordered)
-    if dtype in (nw.String, nw.Categorical) and series.implementation.is_pyarrow():
-        coded = series.to_native().dictionary_encode().combine_chunks()
-        codes, levels = (
-            coded.indices.cast("int64").fill_null(-1).to_numpy(),
-            coded.dictionary.tolist(),
-        )
-        if None not in levels:
-            return _from_codes(name, codes, levels, ordered=coded.type.ordered)
     return _from_objects(name, series.to_list())
 
 
@@ -227,11 +199,15 @@ def _from_array(name: str, array: Array) -> Cells:
     raise _unusable(name, str(array.dtype))
 
 
-def _from_codes(name: str, codes: Ints, levels: list[Any], *, ordered: bool = False) -> Cells:
-    """A column of indices into `levels`, with -1 for a gap."""
+def _from_codes(name: str, coded: native.Coded) -> Cells:
+    codes, levels, ordered = coded
     if not levels:
         return Cells(name, "nothing", np.full(len(codes), np.nan), np.ones(len(codes), np.bool_))
-    if not (types := set(map(type, levels))) <= {str, int, float, bool}:
+    missing, types = codes < 0, set(map(type, levels))
+    codes = np.maximum(codes, 0) if np.count_nonzero(missing) else codes
+    if types == {str}:
+        return Cells(name, "text", codes, missing, levels, ordered)
+    if not types <= {str, int, float, bool}:
         levels = [_plain(level) for level in levels]
         types = set(map(type, levels))
     contents = set(map(_content, types))
@@ -239,14 +215,23 @@ def _from_codes(name: str, codes: Ints, levels: list[Any], *, ordered: bool = Fa
         levels, contents = [str(level) for level in levels], {"text"}  # such as pandas.cut's bins
         if len(set(levels)) < len(levels):
             raise ValueError(f"column {name!r} has different levels that read the same as text")
-    return Cells(name, contents.pop() or "text", np.maximum(codes, 0), codes < 0, levels, ordered)
+    return Cells(name, contents.pop() or "text", codes, missing, levels, ordered)
 
 
 def _from_objects(name: str, values: list[Any]) -> Cells:
+    if str in map(type, values[:_LOOKED_AT]) and (text := _from_text(name, values)) is not None:
+        return text
     types = set(map(type, values))
     if float in types and types <= {float, type(None)}:
         return _from_array(name, np.array(values, np.float64))
-    if not types <= {str, int, bool, type(None)}:
+    if types == {int}:
+        with suppress(OverflowError):
+            return _from_array(name, np.fromiter(values, np.int64, len(values)))
+    if types <= {str, int, float, bool, type(None)}:
+        if float in types:
+            values = [value if value == value else None for value in values]
+            types = set(map(type, values))
+    else:
         values = [None if _is_gap(value) else _plain(value) for value in values]
         types = set(map(type, values))
         if types - {type(None)} and all(issubclass(kind, _DURATIONS | None) for kind in types):
@@ -254,7 +239,7 @@ def _from_objects(name: str, values: list[Any]) -> Cells:
     content = _only_content(name, values, types - {type(None)})
     if content == "text":
         return labelled(name, values)
-    missing = np.array([value is None for value in values], np.bool_)
+    missing = np.fromiter(map(is_, values, repeat(None)), np.bool_, len(values))
     if content == "dates":
         return _from_dates(name, values, missing)
     filled = [False if value is None else value for value in values]
@@ -269,6 +254,19 @@ def _from_objects(name: str, values: list[Any]) -> Cells:
     elif array.dtype.kind not in "iu":
         array = np.where(missing, np.nan, array.astype(np.float64))
     return Cells(name, content, array, missing)
+
+
+def _from_text(name: str, values: list[Any]) -> Cells | None:
+    """Text and gaps, of which only the distinct ones need a look. None if there is more."""
+    try:
+        codes, distinct, _ = native.numbered(values)
+    except TypeError:  # such as a list, which has no hash
+        return None
+    labels = [value if type(value) is str else None for value in distinct]
+    others = (value for value in distinct if type(value) is not str and value is not None)
+    if not all(map(_is_gap, others)):
+        return None
+    return _from_codes(name, native.without_none(native.Coded(codes, labels)))
 
 
 def _from_dates(name: str, values: list[Any], missing: Bools) -> Cells:

@@ -73,6 +73,11 @@ class Column:
         has_codes = has_codes or not {"inf", "-inf"}.isdisjoint(reading.missing)
         return has_codes or reading.unit == "%" or reading.fragile
 
+    @cached_property
+    def takes_numbers(self) -> bool:
+        """Whether an array of numbers is this column as it stands."""
+        return self.kind == "number" and not self.rereads_values
+
     def code(self, level: Level) -> int:
         """The index of a level that the column must have."""
         if level not in self.codes:

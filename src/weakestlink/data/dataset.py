@@ -90,7 +90,7 @@ class Dataset:
             store.read_by(self.schema)
         if not _are_integers(rows) or not len(rows):
             raise ValueError("a dataset's rows must be an array of one or more integers")
-        is_rising = type(self) is not Dataset or (rows[1:] > rows[:-1]).all()
+        is_rising = type(self) is not Dataset or not np.count_nonzero(rows[1:] <= rows[:-1])
         if not is_rising or rows[0] < 0 or rows[-1] >= len(store.y):
             raise ValueError(
                 f"a dataset's rows must rise, from 0 to at most {len(store.y) - 1:,}; "

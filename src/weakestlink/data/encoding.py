@@ -1,6 +1,7 @@
 """From cells to the floats that kernels read: NaN for a gap, an index for a level."""
 
 from collections.abc import Sequence
+from itertools import compress, count, repeat
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from weakestlink.data.reading import Level, Reading
 from weakestlink.data.rereading import reread
 from weakestlink.data.schema import Schema
 from weakestlink.data.tables import Columns, Table, as_matrix, is_unnamed, open_table
-from weakestlink.data.text.labels import lenient
+from weakestlink.data.text.labels import STRICT, lenient
 from weakestlink.numerics import Floats
 from weakestlink.threads import spread
 from weakestlink.wording import counted
@@ -19,7 +20,7 @@ from weakestlink.wording import counted
 DAY = 86_400_000_000
 _ROWS_FOR_THREADS = 200_000
 _EXACT = 2**53
-_PLAIN = Reading()
+_CELLS_AT_ONCE = 50_000
 _FIRST_DATE, _LAST_DATE = np.datetime64("0001-01-01", "us"), np.datetime64("9999-12-31T23:59:59")
 
 
@@ -27,33 +28,50 @@ def describe(
     cells: Cells, *, categorical: bool = False, finite: bool = True
 ) -> tuple[Column, Floats]:
     """Decide what kind of feature a training column is, and encode it."""
+    reading = reading_of(cells)
+    if is_numeric(cells) and not categorical:
+        values = exact_floats(cells, finite=finite)
+        [(has_missing, numbers, _)] = survey(values[None])
+        return Column(cells.name, "number", (), has_missing, False, reading, numbers), values
     has_missing = bool(np.count_nonzero(cells.missing))
-    reading = cells.reading or (Reading(unit=cells.unit) if cells.unit else _PLAIN)
     if cells.content == "dates":
         if categorical:
             raise ValueError(f"column {cells.name!r} holds dates; make them text to be categories")
-        values = as_floats(cells)
-        _refuse_mergers(cells, values)
+        values = exact_floats(cells)
         kind: Kind = "datetime" if cells.utc or (values % DAY > 0).any() else "date"
         return Column(cells.name, kind, (), has_missing, cells.utc, reading), values
-    if cells.levels is None and cells.content != "booleans" and not categorical:
-        values = as_floats(cells, finite=finite)
-        _refuse_mergers(cells, values)
-        numbers = _numbers(values)
-        return Column(cells.name, "number", (), has_missing, False, reading, numbers), values
     cells = with_levels(cells)
     kind = "ordered" if cells.ordered and not categorical else "category"
     levels = (cells.levels or ()) if kind == "ordered" else levels_present(cells)
     column = Column(cells.name, kind, levels, has_missing, False, lenient(reading, levels))
-    return column, as_codes(cells, column.codes)
+    return column, as_codes(cells, levels)
 
 
-def _numbers(values: Floats) -> Numbers:
-    first = values.item(0) if len(values) else 0.5  # it settles most columns without a pass
-    if first % 1 > 0 or np.count_nonzero(np.floor(values) < values):
-        return "any"
-    is_wider = first < 0 or first > 1 or np.count_nonzero(np.abs(values - 0.5) > 0.5)
-    return "whole" if is_wider else "flags"
+def is_numeric(cells: Cells) -> bool:
+    """Whether a training column is a number, unless the user says otherwise."""
+    return cells.levels is None and cells.content in ("numbers", "nothing")
+
+
+def reading_of(cells: Cells) -> Reading:
+    """How a training column was read."""
+    return cells.reading or (Reading(unit=cells.unit) if cells.unit else STRICT)
+
+
+def survey(x: Floats) -> list[tuple[bool, Numbers, bool]]:
+    """For each row of `x`: has it gaps, its sort of numbers, and may it have merged integers?"""
+    found: list[tuple[bool, Numbers, bool]] = []
+    step = max(1, _CELLS_AT_ONCE // max(1, x.shape[1]))
+    for first in range(0, len(x), step):
+        part = x[first : first + step]
+        has_fractions = np.logical_or.reduce(np.floor(part) < part, 1).tolist()
+        lows = np.minimum.reduce(part, 1, initial=np.inf).tolist()
+        highs = np.fmax.reduce(part, 1, initial=-np.inf).tolist()
+        for at, (is_broken, low, high) in enumerate(zip(has_fractions, lows, highs, strict=True)):
+            if has_gaps := low != low:
+                low = np.fmin.reduce(part[at]).item()
+            numbers: Numbers = "any" if is_broken else "whole" if low < 0 or high > 1 else "flags"
+            found.append((has_gaps, numbers, low <= -_EXACT or high >= _EXACT))
+    return found
 
 
 def encode(cells: Cells, column: Column) -> Floats:
@@ -77,11 +95,16 @@ def encode(cells: Cells, column: Column) -> Floats:
 
 def encode_columns(columns: Columns, schema: Schema, used: Sequence[int]) -> list[Floats]:
     """The features at the schema's positions `used`."""
-    return spread(
-        lambda column: encode(columns.read(column.name), column),
-        [schema.columns[position] for position in used],
-        worthwhile=columns.n_rows >= _ROWS_FOR_THREADS,
-    )
+
+    def encoded(position: int) -> Floats:
+        column = schema.columns[position]
+        at = columns.position(column.name)
+        if column.takes_numbers and (numbers := columns.numbers_at(at)) is not None:
+            return numbers.astype(np.float64, copy=False)
+        return encode(columns.read_at(at), column)
+
+    is_slow = columns.n_rows >= _ROWS_FOR_THREADS and not schema.is_numeric
+    return spread(encoded, used, worthwhile=is_slow)
 
 
 def open_like(table: Table, schema: Schema) -> Columns:
@@ -121,18 +144,28 @@ def as_floats(cells: Cells, *, finite: bool = True) -> Floats:
     return floats if is_marked else np.where(cells.missing, np.nan, floats)
 
 
+def exact_floats(cells: Cells, *, finite: bool = True) -> Floats:
+    """The same for training, where values that differ must do so as floats too."""
+    _refuse_mergers(cells, floats := as_floats(cells, finite=finite))
+    return floats
+
+
 def levels_present(cells: Cells) -> list[Level]:
     """The sorted levels that some row has."""
-    levels = cells.levels or ()
-    counts = np.bincount(cells.values[~cells.missing], minlength=len(levels)).tolist()
-    return sorted(level for level, count in zip(levels, counts, strict=True) if count)
+    codes = cells.values[~cells.missing] if np.count_nonzero(cells.missing) else cells.values
+    return sorted(compress(cells.levels or (), np.bincount(codes).tolist()))
 
 
-def as_codes(cells: Cells, codes: dict[Level, int]) -> Floats:
-    """Each row's index under `codes`, or NaN if it has none."""
-    known = np.array([*(codes.get(level, np.nan) for level in cells.levels or ()), np.nan])
-    encoded: Floats = known.take(cells.values)
-    encoded[cells.missing] = np.nan
+def as_codes(cells: Cells, levels: Sequence[Level] | dict[Level, int]) -> Floats:
+    """Each row's index among `levels`, or NaN if it has none."""
+    codes = levels if isinstance(levels, dict) else dict(zip(levels, count()))
+    known = [*map(codes.get, cells.levels or (), repeat(np.nan))]
+    if known and known == [*range(len(known))]:
+        encoded = cells.values.astype(np.float64)
+    else:
+        encoded = np.array([*known, np.nan]).take(cells.values)
+    if np.count_nonzero(cells.missing):
+        encoded[cells.missing] = np.nan
     return encoded
 
 

@@ -10,19 +10,20 @@ from attrs import evolve
 
 from weakestlink.data.cells import Cells, read_cells, with_levels
 from weakestlink.data.column import Column
-from weakestlink.data.encoding import describe
+from weakestlink.data.encoding import describe, exact_floats, is_numeric, reading_of, survey
 from weakestlink.data.reading import Level, Reading
 from weakestlink.data.rereading import reread_classes
 from weakestlink.data.tables import Columns
 from weakestlink.data.text import gaps
 from weakestlink.data.text.dates import may_be_date, read_dates
-from weakestlink.data.text.labels import trimmed
+from weakestlink.data.text.labels import STRICT, trimmed
 from weakestlink.data.text.numbers import read_numbers
 from weakestlink.data.text.parsed import BadCell
 from weakestlink.numerics import Bools, Floats
 from weakestlink.wording import listed
 
-_NONE: Mapping[str, Any] = MappingProxyType({})
+NONE: Mapping[str, Any] = MappingProxyType({})
+_ROWS_AT_ONCE = 4096
 
 
 def read_features(
@@ -31,15 +32,24 @@ def read_features(
     kept: Bools | None,
     *,
     categorical: Collection[int],
-    missing: Mapping[str, Any] = _NONE,
-    ordered: Mapping[str, Sequence[Level]] = _NONE,
+    missing: Mapping[str, Any] = NONE,
+    ordered: Mapping[str, Sequence[Level]] = NONE,
 ) -> tuple[list[Column], Floats]:
     """The columns at `positions`, on the `kept` rows, with one feature to a row of the array."""
     codes = _by_position(columns, positions, "missing", missing)
     orders = _by_position(columns, positions, "ordered", ordered)
     x = np.empty((len(positions), columns.n_rows if kept is None else np.count_nonzero(kept)))
-    features = []
-    for row, at in zip(x, positions, strict=True):
+    features: dict[int, Column] = {}
+    readings: dict[int, Reading] = {}
+    strided = []
+    for place, at in enumerate(positions):
+        is_plain = kept is None and not (at in categorical or at in codes or at in orders)
+        if is_plain and (array := columns.numbers_at(at)) is not None:
+            if len(array) > _ROWS_AT_ONCE and not array.flags.contiguous:
+                strided.append((x[place], array))
+            else:
+                x[place] = array
+            continue
         cells = columns.read_at(at)
         cells = cells if kept is None else cells.take(kept)
         if at in codes:
@@ -52,9 +62,23 @@ def read_features(
             if at in categorical:
                 raise ValueError(f"column {cells.name!r} cannot be both ordered and categorical")
             cells = in_order(cells, orders[at])
-        column, row[:] = describe(cells, categorical=at in categorical, finite=False)
-        features.append(column)
-    return features, x
+        if is_numeric(cells) and at not in categorical:
+            readings[at], x[place] = reading_of(cells), exact_floats(cells, finite=False)
+        else:
+            features[at], x[place] = describe(cells, categorical=at in categorical)
+    # The columns of an array lie between each other, so they are copied while in the same cache.
+    for first in range(0, x.shape[1] if strided else 0, _ROWS_AT_ONCE):
+        for row, array in strided:
+            row[first : first + _ROWS_AT_ONCE] = array[first : first + _ROWS_AT_ONCE]
+    for at, (has_gaps, numbers, is_huge) in zip(positions, survey(x), strict=True):
+        if at not in features:
+            if is_huge and at not in readings:
+                exact_floats(columns.read_at(at), finite=False)
+            reading = readings.get(at, STRICT)
+            features[at] = Column(
+                columns.names[at], "number", (), has_gaps, False, reading, numbers
+            )
+    return [features[at] for at in positions], x
 
 
 def in_order(cells: Cells, order: Iterable[Level]) -> Cells:
@@ -83,6 +107,8 @@ def in_order(cells: Cells, order: Iterable[Level]) -> Cells:
 def _by_position(
     columns: Columns, positions: Sequence[int], option: str, given: Mapping[str, Any]
 ) -> dict[int, Any]:
+    if given is NONE:
+        return {}
     if not isinstance(given, Mapping):
         raise ValueError(f"{option}= takes a dict from a column's name to a list, not {given!r}")
     found = {columns.position(str(name)): value for name, value in given.items()}

@@ -48,7 +48,7 @@ def read_weights_and_counts(
 
 def is_name(source: object) -> bool:
     """Whether `source` picks one column, by its name or its position."""
-    return isinstance(source, str | int | np.integer) and not isinstance(source, bool)
+    return isinstance(source, (str, int, np.integer)) and not isinstance(source, bool)
 
 
 def listed_names(names: Any) -> list[str | int]:
@@ -98,7 +98,7 @@ def read_counts(cells: Cells) -> Ints:
 
 def refuse_gaps(cells: Cells, role: str) -> None:
     """Refuse a column that lacks a value."""
-    if cells.missing.any():
+    if np.count_nonzero(cells.missing):
         raise ValueError(
             f"{role} {cells.name!r} is missing in {cells.missing.sum():,} of {len(cells):,} rows, "
             f"first at index {cells.missing.argmax()}; drop those rows or fill them in"

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from itertools import count
 from typing import Any, TypeAlias
 
 import narwhals as nw
@@ -9,6 +10,7 @@ import numpy as np
 from attrs import field, frozen
 
 from weakestlink.data.cells import Cells, from_pandas, read_cells
+from weakestlink.data.native import arrow_numbers, numpy_numbers, polars_numbers
 from weakestlink.numerics import Array
 from weakestlink.wording import listed, suggestion
 
@@ -24,16 +26,20 @@ _ADVICE = {
 
 @frozen(eq=False)
 class Columns:
-    """The names of a table's columns, its length, and a way to read one of them."""
+    """The names of a table's columns, its length, and a way to read one of them.
+
+    `numbers_at` is a quicker way for a column that NumPy can take as it is, and else gives None.
+    """
 
     names: Sequence[str]
     n_rows: int
     read_at: Callable[[int], Cells]
+    numbers_at: Callable[[int], Array | None] = lambda _: None
     positions: dict[str, int] = field(init=False)
 
     @positions.default
     def _positions(self) -> dict[str, int]:
-        return {name: position for position, name in enumerate(self.names)}
+        return dict(zip(self.names, count()))
 
     def position(self, name: str, *, role: str = "column") -> int:
         """The index of a column that the table must have."""
@@ -59,7 +65,7 @@ def is_unnamed(table: Table) -> bool:
     """Whether `table` is an array or a list of rows, whose columns have positions only."""
     if isinstance(table, np.ndarray):
         return table.dtype.names is None
-    return isinstance(table, list | tuple) and not (table and isinstance(table[0], Mapping))
+    return isinstance(table, (list, tuple)) and not (table and isinstance(table[0], Mapping))
 
 
 def as_matrix(table: Table) -> Array:
@@ -78,10 +84,10 @@ def open_table(table: Table, *, names: Sequence[str] | None = None) -> Columns:
     if is_unnamed(table):
         matrix = as_matrix(table)
         given = names or [f"x{position}" for position in range(matrix.shape[1])]
-        return Columns(given, len(matrix), lambda at: read_cells(given[at], matrix[:, at]))
+        return _columns(given, len(matrix), matrix.T.__getitem__)
     if isinstance(table, np.ndarray):
         return _open_mapping({name: table[name] for name in table.dtype.names or ()})
-    if isinstance(table, list | tuple):
+    if isinstance(table, (list, tuple)):
         keys = dict.fromkeys(key for row in table for key in row)
         return _open_mapping({key: [row.get(key) for row in table] for key in keys})
     if isinstance(table, Mapping):
@@ -90,13 +96,12 @@ def open_table(table: Table, *, names: Sequence[str] | None = None) -> Columns:
         own = _distinct(table.columns.tolist())
         # Not public, but it spares a Series for each column, which is most of a one-row prediction.
         array_at = getattr(table, "_get_column_array", None) or (lambda at: table.iloc[:, at])
-        return Columns(own, len(table), lambda at: from_pandas(own[at], array_at(at)))
+        return _columns(own, len(table), array_at, read=from_pandas)
     if nw.dependencies.is_pyarrow_table(table):
         own = _distinct(table.column_names)
-        return Columns(own, len(table), lambda at: read_cells(own[at], table.column(at)))
+        return _columns(own, len(table), table.column, arrow_numbers)
     if nw.dependencies.is_polars_dataframe(table):
-        own = table.columns
-        return Columns(own, len(table), lambda at: read_cells(own[at], table.to_series(at)))
+        return _columns(table.columns, len(table), table.to_series, polars_numbers)
     if (arrow := nw.dependencies.get_pyarrow()) and isinstance(table, arrow.RecordBatch):
         return open_table(arrow.Table.from_batches([table]))
     frame = nw.from_native(table, eager_only=True, pass_through=True)
@@ -106,7 +111,20 @@ def open_table(table: Table, *, names: Sequence[str] | None = None) -> Columns:
             f"not {type(table).__name__}; {_ADVICE.get(type(table).__name__, _GENERAL_ADVICE)}"
         )
     own = frame.columns
-    return Columns(own, len(frame), lambda at: read_cells(own[at], frame.get_column(own[at])))
+    return _columns(own, len(frame), lambda at: frame.get_column(own[at]))
+
+
+def _columns(
+    names: Sequence[str],
+    n_rows: int,
+    source_at: Callable[[int], Any],
+    numbers: Callable[[Any], Array | None] = numpy_numbers,
+    *,
+    read: Callable[[str, Any], Cells] = read_cells,
+) -> Columns:
+    return Columns(
+        names, n_rows, lambda at: read(names[at], source_at(at)), lambda at: numbers(source_at(at))
+    )
 
 
 def _open_mapping(table: Mapping[Any, Any]) -> Columns:
@@ -123,12 +141,12 @@ def _open_mapping(table: Mapping[Any, Any]) -> Columns:
                 f"and {names[0]!r} has {len(sources[0]):,}"
             )
     n_rows = len(sources[0]) if sources else 0
-    return Columns(names, n_rows, lambda at: read_cells(names[at], sources[at]))
+    return _columns(names, n_rows, sources.__getitem__)
 
 
 def _distinct(labels: Sequence[object]) -> list[str]:
-    names = [str(label) for label in labels]
+    names = list(map(str, labels))
     if len(set(names)) < len(names):
-        repeated = [name for name, count in Counter(names).items() if count > 1]
+        repeated = [name for name, times in Counter(names).items() if times > 1]
         raise ValueError(f"the table has duplicate column names: {listed(repeated)}")
     return names

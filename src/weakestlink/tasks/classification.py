@@ -80,7 +80,7 @@ class Classification(Task):
             raise ValueError(
                 f"target {self.name!r} has {len(classes):,} classes; the limit is {MOST_CLASSES:,}"
             )
-        return evolve(self, classes=classes), as_codes(own, _codes(classes))
+        return evolve(self, classes=classes), as_codes(own, classes)
 
     def encode(self, cells: Sequence[Cells]) -> Floats:
         refuse_gaps(cells[0], "target")
@@ -93,7 +93,7 @@ class Classification(Task):
                 raise ValueError(
                     f"target {self.name!r} has the class {label!r}, which training did not have"
                 )
-        return as_codes(own, _codes(self.classes))
+        return as_codes(own, self.classes)
 
     def decode(self, y: Floats) -> list[Cells]:
         return [Cells(self.name, "text", y.astype(np.int64), np.isnan(y), self.classes)]
@@ -239,7 +239,3 @@ class Classification(Task):
         width = len(self.classes)
         totals = np.bincount(y.astype(np.intp) * width + labels, weights, width**2)
         return np.asarray(totals, np.float64).reshape(width, width)
-
-
-def _codes(classes: Sequence[Level]) -> dict[Level, int]:
-    return {label: code for code, label in enumerate(classes)}

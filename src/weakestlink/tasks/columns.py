@@ -3,7 +3,7 @@
 import numpy as np
 
 from weakestlink.data.cells import Cells
-from weakestlink.data.encoding import as_floats, describe, levels_present, with_levels
+from weakestlink.data.encoding import as_floats, exact_floats, levels_present, with_levels
 from weakestlink.data.reading import Level
 from weakestlink.data.roles import LARGEST, refuse_gaps
 from weakestlink.numerics import Floats
@@ -27,7 +27,7 @@ def read_numbers(cells: Cells, task: str) -> Floats:
     if cells.content not in ("numbers", "booleans"):
         raise ValueError(f"target {cells.name!r} holds {cells.content}; {task} needs numbers")
     is_plain = cells.levels is None and cells.content == "numbers"
-    y = np.array(describe(cells)[1] if is_plain else as_floats(cells))
+    y = np.array((exact_floats if is_plain else as_floats)(cells))
     largest = np.abs(y).max(initial=0)
     if largest == np.inf:
         raise ValueError(

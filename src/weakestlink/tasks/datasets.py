@@ -1,7 +1,6 @@
 """From a table and its target to a `Dataset`."""
 
 from collections.abc import Mapping, Sequence
-from types import MappingProxyType
 from typing import Any, Literal, TypedDict
 
 import numpy as np
@@ -11,7 +10,7 @@ from weakestlink.data.cells import Cells
 from weakestlink.data.column import Column
 from weakestlink.data.dataset import Dataset, Store
 from weakestlink.data.encoding import describe
-from weakestlink.data.features import read_features
+from weakestlink.data.features import NONE, read_features
 from weakestlink.data.reading import Level
 from weakestlink.data.roles import (
     Names,
@@ -30,9 +29,6 @@ from weakestlink.tasks.task import Task
 
 _FEWEST_UNNAMED = 20
 """In fewer rows than this, a feature may equal the target by chance."""
-
-
-_NONE: Mapping[str, Any] = MappingProxyType({})
 
 
 class DatasetOptions(TypedDict, total=False):
@@ -58,8 +54,8 @@ def dataset(
     counts: Any = None,
     task: PlainTask | None = None,
     categorical: Names = (),
-    ordered: Mapping[str, Sequence[Level]] = _NONE,
-    missing: Mapping[str, Sequence[Any]] = _NONE,
+    ordered: Mapping[str, Sequence[Level]] = NONE,
+    missing: Mapping[str, Sequence[Any]] = NONE,
     ignore: Names = (),
     class_weights: ByClass | Literal["balanced"] | None = None,
     priors: ByClass | None = None,

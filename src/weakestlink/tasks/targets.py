@@ -46,7 +46,7 @@ def task_of(cells: Cells, said: PlainTask | None) -> Task:
 def _evident_task(cells: Cells) -> PlainTask:
     if cells.content != "numbers" or cells.levels is not None:
         return "classification"
-    if len(set(cells.values[:200].tolist())) > _MOST_AMBIGUOUS:  # spares sorting them all
+    if len(set(cells.values[:64].tolist())) > _MOST_AMBIGUOUS:  # spares sorting them all
         return "regression"
     distinct = np.unique(cells.values).tolist()
     if len(distinct) == 2:

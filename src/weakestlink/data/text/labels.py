@@ -11,7 +11,7 @@ from weakestlink.data.reading import PADDING, Level, Reading
 from weakestlink.data.text.gaps import as_number, gap_words
 from weakestlink.data.text.parsed import BadCell, Stray
 
-_STRICT, LENIENT = Reading(), Reading(trims=True, folds_case=True)
+STRICT, LENIENT = Reading(), Reading(trims=True, folds_case=True)
 TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0"), False),
@@ -31,10 +31,9 @@ def lenient(reading: Reading, levels: Sequence[Level]) -> Reading:
     if not levels or not isinstance(levels[0], str):
         return reading
     texts = list(map(str, levels))
-    if reading == _STRICT and "".join(texts).isascii():  # the usual case, made quick
-        keys = [text.strip(PADDING).lower() for text in texts]
-        if len(set(keys)) == len(keys):
-            return LENIENT
+    is_usual = (reading is STRICT or reading == STRICT) and "".join(texts).isascii()
+    if is_usual and len({text.strip(PADDING).lower() for text in texts}) == len(texts):
+        return LENIENT
     if reading.spellings:
         present = set(texts)
         reading = evolve(reading, spellings=tuple(p for p in reading.spellings if p[1] in present))
