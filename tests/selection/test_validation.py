@@ -322,3 +322,12 @@ def test_a_huge_or_tiny_target_scales_the_curve_and_nothing_else(scale):
         assert getattr(scaled.curve, name) / scale**2 == pytest.approx(getattr(plain.curve, name))
     plain, scaled = (wl.compare(wl.dataset({"x": x}, y * by), {"": GROW})[""] for by in (1, scale))
     assert scaled.std_error / scale**2 == pytest.approx(plain.std_error)
+
+
+@pytest.mark.parametrize("classes", [0, 3])
+def test_losses_that_are_worked_out_again_equal_those_that_are_kept(classes, monkeypatch):
+    data = wl.dataset(mixed_table(5, 400, classes=classes), "y")
+    grow = partial(wl.grow, min_leaf=20)
+    kept = wl.cross_validate(data, grow=grow)
+    monkeypatch.setattr("weakestlink.selection.tally._MOST_KEPT", 0)
+    assert wl.cross_validate(data, grow=grow) == kept

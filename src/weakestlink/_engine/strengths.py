@@ -1,6 +1,7 @@
 """The held-out squared error of every subtree, under several strengths of shrinkage."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 import numpy as np
 
@@ -29,27 +30,36 @@ def error_changes(
     """
     size, width = values.shape
     changes, held = np.zeros((len(packed.roots), n_steps + 1, _COUNT)), np.zeros((size, width + 1))
-    _add_up(packed.nodes, *rows, centre, held)
-    _add_errors(packed.nodes, values, centre, held, starts, np.empty((size, _COUNT)), changes)
+    _add_errors(
+        packed.nodes, values, centre, *rows, held, starts, np.empty((size, _COUNT)), changes
+    )
     return changes
 
 
 def best_strengths(parts: Sequence[Floats]) -> Floats:
     """For each step, the strength of least error, from a parabola through the best three."""
-    changes = np.zeros(parts[0].shape[1:])
-    for part in parts:
-        _add_roots(part, changes)
+    # One root at a time, so that the sum does not depend on which folds were grown together.
+    changes = sum(chain(*parts[1:]), np.add.reduce(parts[0]))
     best = np.empty(len(changes) - 1)
     _find_best(changes, best)
     return best
 
 
 @kernel
-def _add_up(
-    nodes: Array, reached: Ints, y: Floats, weights: Floats, centre: float, held: Floats
+def _add_errors(
+    nodes: Array,
+    values: Floats,
+    centre: float,
+    reached: Ints,
+    y: Floats,
+    weights: Floats,
+    held: Floats,
+    starts: Ints,
+    pulled: Floats,
+    changes: Floats,
 ) -> None:
-    """Each node's held-out weight, last, and its sums. A number's are taken about `centre`."""
-    width = held.shape[1] - 1
+    """`held` gets each node's held-out sums, then its weight. A number's are about `centre`."""
+    width, rows_a_weight = values.shape[1], 1.0
     for row in range(len(reached)):
         leaf, weight = reached[row], weights[row]
         held[leaf, width] += weight
@@ -61,19 +71,6 @@ def _add_up(
         parent = nodes[index]["parent"]
         for k in range(width + 1 if parent >= 0 else 0):
             held[parent, k] += held[index, k]
-
-
-@kernel
-def _add_errors(
-    nodes: Array,
-    values: Floats,
-    centre: float,
-    held: Floats,
-    starts: Ints,
-    pulled: Floats,
-    changes: Floats,
-) -> None:
-    width, rows_a_weight = values.shape[1], 1.0
     for k in range(width):
         root = -1
         for index in range(len(nodes)):
@@ -95,15 +92,6 @@ def _add_errors(
                 error = pulled[index, at] * (weight * pulled[index, at] - twice)
                 changes[root, first, at] += error
                 changes[root, end, at] -= error
-
-
-@kernel
-def _add_roots(part: Floats, changes: Floats) -> None:
-    """One at a time, so that the sum does not depend on which folds were grown together."""
-    for root in range(len(part)):
-        for step in range(len(changes)):
-            for at in range(_COUNT):
-                changes[step, at] += part[root, step, at]
 
 
 @kernel

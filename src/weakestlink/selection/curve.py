@@ -80,6 +80,8 @@ class Curve:
         return curve_html(self)
 
 
+Errors: TypeAlias = tuple[Floats, Floats, Floats]
+"""A curve's `errors`, `std_errors` and `paired_std_errors`."""
 Choice: TypeAlias = Callable[[Curve], int | Tree]
 """A selection rule: from a curve to the index of a tree on its path, or to that tree."""
 
@@ -101,7 +103,7 @@ def paired_se(curve: Curve) -> int:
 
 def smallest_within(errors: Floats, margin: float | Floats) -> int:
     """The last index whose error is at most `margin` above the least."""
-    bar = errors.min() + margin
+    bar = errors[errors.argmin()] + margin
     return int((errors <= bar + TOLERANCE * abs(bar)).nonzero()[0][-1])
 
 

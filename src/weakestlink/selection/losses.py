@@ -17,23 +17,28 @@ def loss_of(measure: Measure, target: Task) -> Measure:
     return target.held_out_loss(check_measure(measure, target, role="loss"))
 
 
-def forecasts(tree: NodeArrays, loss: Measure, whole: Tree) -> Floats:
-    """Each node's value, smoothed if the loss asks for it.
+def forecasts(
+    tree: NodeArrays, loss: Measure, whole: Tree, at: Ints | None = None
+) -> tuple[Floats, Ints | None]:
+    """The value of each node, or of those `at`; and its label, if that is what the loss scores.
 
-    Smoothing adds two rows of mean weight at the base rate, both taken from the root of `whole`.
-    Of counts it adds at most one event, which would otherwise swamp what large counts say.
+    If the loss asks for it, values are smoothed by two rows of mean weight at the base rate, both
+    taken from the root of `whole`. Of counts that adds at most one event, which would otherwise
+    swamp what large counts say.
     """
-    values = tree.values
+    values, labels = tree.values, None if loss.loss else tree.labels
+    if at is not None:
+        values, labels = values.take(at, axis=0), None if labels is None else labels[at]
     if not loss.smoothed:
-        return values
-    n_rows = whole.row_counts.item(0)
+        return values, labels
+    n_rows, weight = whole.row_counts.item(0), whole.weights.item(0)
     base = whole.schema.target.base_value(whole.values[0], n_rows)
-    pseudo, sizes = PSEUDO_ROWS * whole.weights.item(0) / n_rows, tree.weights
+    pseudo, sizes = PSEUDO_ROWS * weight / n_rows, tree.weights
     if tree.criterion.statistics == COUNTS:
         events, exposure, sizes = whole.sums.item(0, 0), whole.sums.item(0, 3), tree.sums[:, 3]
-        pseudo = exposure / max(n_rows / PSEUDO_ROWS, events * n_rows / whole.weights.item(0))
-    pull = pseudo / (sizes + pseudo)
-    return np.asarray(values + (base - values) * (pull[:, None] if values.ndim == 2 else pull))
+        pseudo = exposure / max(n_rows / PSEUDO_ROWS, events * n_rows / weight)
+    pull = pseudo / ((sizes if at is None else sizes[at]) + pseudo)
+    return values + (base - values) * (pull[:, None] if values.ndim == 2 else pull), labels
 
 
 def losses_at(
@@ -46,8 +51,15 @@ def losses_at(
     task: Task | None = None,
 ) -> Floats:
     """The loss of each of some `nodes` on a row whose encoded target is `actual`."""
-    target, labels = task or tree.schema.target, None if loss.loss else tree.labels
-    losses = target.losses(loss, forecasts(tree, loss, whole), labels, nodes, actual)
+    target = task or tree.schema.target
+    return checked_losses(target, loss, *forecasts(tree, loss, whole), nodes, actual)
+
+
+def checked_losses(
+    target: Task, loss: Measure, values: Floats, labels: Ints | None, nodes: Ints, actual: Floats
+) -> Floats:
+    """The task's `losses`, once they are known to be finite."""
+    losses = target.losses(loss, values, labels, nodes, actual)
     if not np.isfinite(losses).all():
         raise ValueError(
             f"the {target.loss_name(loss)} is not finite on a held-out row of {target.name!r}; "

@@ -8,7 +8,7 @@ import numpy as np
 from weakestlink.data.dataset import Dataset
 from weakestlink.numerics import Floats
 from weakestlink.pruning.subtrees import Subtrees
-from weakestlink.selection.curve import Curve, lengths, smallest_within
+from weakestlink.selection.curve import Errors, lengths, smallest_within
 from weakestlink.selection.folds import make_folds
 from weakestlink.tree.tree import Tree
 
@@ -27,23 +27,21 @@ class PooledLoss(Protocol):
         """One figure for each subtree of `path`. `whole` is the tree grown on all training rows."""
 
 
-def curve_over_folds(
-    path: Subtrees, figures: Sequence[Floats], loss: PooledLoss, *, method: str, repeats: float
-) -> Curve:
-    """The mean of the folds' `figures`, with its standard error."""
+def over_folds(figures: Sequence[Floats], loss: PooledLoss, repeats: float) -> Errors:
+    """The mean of the folds' `figures`, with its standard errors, plain and paired."""
     table = _defined(figures, loss)
     factor = repeats / (len(table) * max(1, len(table) - 1))
-    return _curve(path, table.mean(axis=0), table, factor, loss, method)
+    return _with_spreads(table.mean(axis=0), table, factor)
 
 
-def curve_on_rows(path: Subtrees, data: Dataset, loss: PooledLoss, *, method: str) -> Curve:
+def on_rows(path: Subtrees, data: Dataset, loss: PooledLoss) -> Errors:
     """The figures on all of `data`, with standard errors from leaving out a tenth at a time."""
     parts = make_folds(data, _JACKKNIFE_GROUPS, repeats=1, seed=0).each
     errors = _defined([loss.errors(path, data, whole=path.tree)], loss)[0]
     table = _defined(
         [loss.errors(path, fold.training(data), whole=path.tree) for fold in parts], loss
     )
-    return _curve(path, errors, table, (len(table) - 1) / len(table), loss, method)
+    return _with_spreads(errors, table, (len(table) - 1) / len(table))
 
 
 def _defined(figures: Sequence[Floats], loss: PooledLoss) -> Floats:
@@ -53,11 +51,9 @@ def _defined(figures: Sequence[Floats], loss: PooledLoss) -> Floats:
     return np.array(defined)
 
 
-def _curve(
-    path: Subtrees, errors: Floats, table: Floats, factor: float, loss: PooledLoss, method: str
-) -> Curve:
+def _with_spreads(errors: Floats, table: Floats, factor: float) -> Errors:
     def spread(figures: Floats) -> Floats:
         return np.asarray(np.sqrt(factor) * lengths((figures - figures.mean(axis=0)).T))
 
     differences = table - table[:, [smallest_within(errors, 0.0)]]
-    return Curve(path, errors.copy(), spread(table), spread(differences), loss.name, method)
+    return errors.copy(), spread(table), spread(differences)

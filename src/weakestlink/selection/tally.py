@@ -1,35 +1,41 @@
 """Score every subtree of a sequence in one pass over the held-out rows.
 
-As the tree shrinks, a row's leaf moves up its path to the root. So each row makes a few *visits*,
-each to one node from some step on, and a step's total is a running sum of changes in loss.
+As the tree shrinks, a row's leaf moves up its path to the root. So each node is the leaf of its
+rows over one *span* of steps, and a step's total is a running sum of the spans that start and end.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
-from attrs import frozen
 
-from weakestlink._engine.visits import list_visits, plan_visits, size_up, sum_up, tally
+from weakestlink._engine.visits import SPAN, find_spans, list_visits, sum_up, tally
 from weakestlink.data.dataset import Dataset
 from weakestlink.measures import Measure
 from weakestlink.numerics import Array, Floats, Ints
 from weakestlink.pruning.subtrees import Subtrees
-from weakestlink.selection.curve import Curve, smallest_within, unit_of
+from weakestlink.selection.curve import Errors, smallest_within, unit_of
 from weakestlink.selection.fold_trees import Pruned
-from weakestlink.selection.losses import losses_at
+from weakestlink.selection.losses import checked_losses, forecasts
+from weakestlink.tasks.task import Task
+
+_MOST_KEPT = 300_000
+"""With more visits than this, a part works out its losses again where that takes less memory."""
+_ONE_EACH = np.empty(0)
 
 
-@frozen(eq=False)
-class Visits:
-    """For each row in turn, its `losses`, each from one of `steps` on. Its first step is 0.
+class Visits(NamedTuple):
+    """Some `spans` over rows, and a function for the `losses` of each span's rows in turn.
 
-    `counts` is empty if each row stands for one.
+    `counts` is empty if each row stands for one. `largest` has the size of any loss and weight.
     """
 
-    steps: Ints
-    losses: Floats
+    spans: Array
+    losses: Callable[[], Floats]
     weights: Floats
     counts: Floats
+    largest: tuple[float, float]
 
 
 def starts_of(path: Subtrees, fold: Pruned) -> Ints:
@@ -44,36 +50,53 @@ def visits(
 
     `reached` holds the leaf of `fold.tree` that each row reaches.
     """
-    parents, hops = fold.tree.parents.astype(np.int64), np.empty((2, len(starts)), np.int64)
-    count = plan_visits(parents, starts, len(path), reached, hops)
-    visited, rows = np.empty((2, count), np.int64)
-    # Narrow, because these are kept for every fold.
-    steps: Array = np.empty(count, np.uint16 if len(path) < 2**16 else np.int32)
-    list_visits(starts, len(path), parents, hops[0], reached, visited, steps, rows)
-    losses = losses_at(fold.tree, visited, held_out.y.take(rows, axis=0), loss, whole=path.tree)
-    counts = np.empty(0) if held_out.counts is None else held_out.counts.astype(np.float64)
-    return Visits(steps, losses, held_out.weights, counts)
+    tree, size = fold.tree, len(starts)
+    before, order = np.zeros(size + 1, np.int64), np.empty(len(reached), np.int64)
+    spans = np.empty(size, SPAN)
+    size, count = find_spans(tree.packed.nodes, starts, len(path), reached, before, order, spans)
+    spans = spans[:size].copy()
+    told = forecasts(tree, loss, path.tree, spans["node"].astype(np.intp))
+    y, weights = held_out.y.take(order, axis=0), held_out.weights.take(order)
+    work_out = partial(_losses, tree.schema.target, loss, *told, spans, y, count)
+    losses = work_out()
+    is_kept = count <= max(_MOST_KEPT, told[0].size + y.size)
+    counts = _ONE_EACH if held_out.counts is None else held_out.counts[order].astype(np.float64)
+    largest = np.abs(losses).max(), weights.max()
+    return Visits(spans, (lambda: losses) if is_kept else work_out, weights, counts, largest)
 
 
-def curve_from(
-    path: Subtrees, parts: Sequence[Visits], loss: Measure, *, method: str, repeats: float = 1
-) -> Curve:
-    """The curve over all these visits. Rows scored `repeats` times count once in its spread."""
-    sizes = np.zeros(2)
-    for part in parts:
-        size_up(part.weights, part.losses, sizes)
-    total, unit = sizes.item(0), unit_of(sizes.item(1))
+def tallied(n_steps: int, parts: Sequence[Visits], repeats: float = 1) -> Errors:
+    """Each step's error, its standard error, and that of its difference from the best.
+
+    Rows that were scored `repeats` times count once in the spread.
+    """
+    largest, heaviest = map(max, zip(*[part.largest for part in parts], strict=True))
+    units = unit_of(largest), unit_of(heaviest)
 
     def mean_and_error(against: int) -> tuple[Floats, Floats]:
-        changes = np.zeros((len(path), 4))
-        for own in parts:
-            tally(own.steps, own.losses, unit, own.weights, own.counts, total, against, changes)
-        means, errors = np.empty(len(path)), np.empty(len(path))
-        sum_up(changes, unit, float(repeats), means, errors)
+        changes, means, errors = np.zeros((n_steps + 2, 3)), np.empty(n_steps), np.empty(n_steps)
+        for spans, losses, weights, counts, _ in parts:
+            rows = np.empty((len(weights), 3))
+            tally(spans, losses(), weights, counts, units, against, rows, changes)
+        sum_up(changes, units[0], float(repeats), means, errors)
         return means, errors
 
     errors, std_errors = mean_and_error(-1)
     best = smallest_within(errors, 0.0)
     paired = mean_and_error(best)[1]
     paired[best] = 0.0
-    return Curve(path, errors, std_errors, paired, path.tree.schema.target.loss_name(loss), method)
+    return errors, std_errors, paired
+
+
+def _losses(
+    target: Task,
+    loss: Measure,
+    values: Floats,
+    labels: Ints | None,
+    spans: Array,
+    y: Floats,
+    count: int,
+) -> Floats:
+    visited, actual = np.empty(count, np.int64), np.empty((count, *y.shape[1:]))
+    list_visits(spans, y.reshape(len(y), -1), visited, actual.ravel())
+    return checked_losses(target, loss, values, labels, visited, actual)

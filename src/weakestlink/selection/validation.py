@@ -23,9 +23,9 @@ from weakestlink.selection.executors import Progress
 from weakestlink.selection.fold_trees import GrownFold, Sequencer, score_folds, subtrees_of
 from weakestlink.selection.folds import Folds, make_folds
 from weakestlink.selection.losses import loss_of
-from weakestlink.selection.pooled import PooledLoss, curve_on_rows, curve_over_folds
+from weakestlink.selection.pooled import PooledLoss, on_rows, over_folds
 from weakestlink.selection.strengths import shrunk_errors, strengths_from
-from weakestlink.selection.tally import curve_from, starts_of, visits
+from weakestlink.selection.tally import starts_of, tallied, visits
 from weakestlink.tree.prediction import reach
 from weakestlink.wording import counted
 
@@ -121,10 +121,10 @@ def validate(path: Subtrees, data: Dataset | Table, *, loss: Loss | None = None)
     held_out = conform(data, tree.schema, needed=tree.used_columns)
     method = counted(held_out.n_rows, "held-out row")
     if not isinstance(loss, Measure) and isinstance(loss, PooledLoss):
-        return curve_on_rows(path, held_out, loss, method=method)
+        return Curve(path, *on_rows(path, held_out, loss), loss.name, method)
     measure = loss_of(loss, tree.schema.target)
     scored = visits(path, path, held_out, reach(tree, held_out), starts_of(path, path), measure)
-    return curve_from(path, [scored], measure, method=method)
+    return Curve(path, *tallied(len(path), [scored]), tree.schema.target.loss_name(measure), method)
 
 
 def _score_fold(
@@ -150,11 +150,12 @@ def _curve_of(
     path, loss = _shrunk(path, strength), path.risk if loss is None else loss
     scores, errors = zip(*results, strict=True)
     if isinstance(loss, Measure):
-        measure = loss_of(loss, path.tree.schema.target)
-        curve = curve_from(path, scores, measure, method=folds.method, repeats=folds.times)
+        target = path.tree.schema.target
+        name = target.loss_name(loss_of(loss, target))
+        figures = tallied(len(path), scores, folds.times)
     else:
-        curve = curve_over_folds(path, scores, loss, method=folds.method, repeats=folds.times)
-    return evolve(curve, shrinkage=strength, strengths=strengths_from(errors))
+        name, figures = loss.name, over_folds(scores, loss, folds.times)
+    return Curve(path, *figures, name, folds.method, strength, strengths_from(errors))
 
 
 def _shrunk(path: Subtrees, strength: float) -> Subtrees:
