@@ -39,7 +39,8 @@ def counted(count: int, noun: str, plural: str | None = None) -> str:
     >>> counted(1, "row"), counted(1200, "leaf", "leaves")
     ('1 row', '1,200 leaves')
     """
-    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+    figures = str(count) if 0 <= count < 1000 else f"{count:,}"  # a format takes longer
+    return f"{figures} {noun if count == 1 else plural or noun + 's'}"
 
 
 def listed(values: Iterable[object], *, most: int = 8) -> str:

@@ -3,11 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import groupby
 from typing import Any
 
 from weakestlink.data.column import Column
 from weakestlink.data.schema import Monotone
+from weakestlink.display.asking import Asked, asked_by
 from weakestlink.display.phrases import (
     MOST_LEVELS,
     condition_phrase,
@@ -28,24 +28,21 @@ _MOST_LISTED = 100
 """With more conditions than this that let a gap pass, their rules are not worth listing."""
 
 
-def notes_on(rules: Rules) -> list[str]:
+def notes_on(rules: Rules, asked: Asked | None = None) -> list[str]:
     """The rules' own notes, how to read their figures, and where unforeseen values go."""
-    asked: dict[str, list[Condition]] = defaultdict(list)
-    for condition in {id(each): each for rule in rules for each in rule.conditions}.values():
-        asked[condition.column].append(condition)  # rules share their conditions
-    columns = [column for column in rules.schema.columns if column.name in asked]
-    with_levels = [column for column in columns if column.levels]
-    notes = list(rules.notes)
+    columns, notes = (asked or asked_by(rules.rules, rules.schema)).columns, list(rules.notes)
     if rules.otherwise is not None and len(rules) > 1:
         notes.append("A row takes the first rule that it meets, and counts for that rule alone.")
     notes += deciding_notes(rules)
-    if any(is_abridged(each, column) for column in with_levels for each in asked[column.name]):
-        notes.append(ABRIDGED)
-    notes += _gap_notes(rules, [(c, asked[c.name]) for c in columns if not c.has_missing])
-    flags = (column for column in columns if column.numbers == "flags")
-    if any(is_flag_test(each, column) for column in flags for each in asked[column.name]):
-        notes.append(FLAGS)
-    return notes + [NEW_LEVELS] * bool(with_levels)
+    is_cut_short = has_flags = has_levels = False
+    for column, conditions in columns:
+        has_levels |= bool(column.levels)
+        if len(column.levels) > MOST_LEVELS and not is_cut_short:
+            is_cut_short = any(is_abridged(each, column) for each in conditions)
+        if column.numbers == "flags" and not has_flags:
+            has_flags = any(is_flag_test(each, column) for each in conditions)
+    notes += [ABRIDGED] * is_cut_short + _gap_notes(rules, columns)
+    return notes + [FLAGS] * has_flags + [NEW_LEVELS] * has_levels
 
 
 def deciding_notes(rules: Rules) -> list[str]:
@@ -80,15 +77,19 @@ def _gap_notes(rules: Rules, asked: Sequence[tuple[Column, list[Condition]]]) ->
     readings: list[str] = []
     sentences: list[str] = []
     others = []
+    numbers: dict[str, list[int]] = {}
     for column, conditions in asked:
-        if not (n_passing := sum([condition.missing for condition in conditions])):
+        if column.has_missing or not (passing := [each for each in conditions if each.missing]):
             continue
-        name, alike = spelled(column.name), _treated_as_missing(conditions, column)
-        has_room = len(sentences) < _MOST_SENTENCES and n_passing <= _MOST_LISTED
-        if alike is not None and len(readings) < _MOST_READINGS:
+        has_room = len(readings) < _MOST_READINGS
+        if has_room and (alike := _treated_as_missing(conditions, passing, column)):
             readings.append(condition_phrase(alike, column, gaps=False))
-        elif has_room and len(runs := _runs(numbers := _passing(rules, column))) <= _MOST_RUNS:
-            named = f"{'rules' if len(numbers) > 1 else 'rule'} {series(runs)}"
+            continue
+        name = spelled(column.name)
+        has_room = len(sentences) < _MOST_SENTENCES and len(passing) <= _MOST_LISTED
+        numbers = _passing(rules) if has_room and not numbers else numbers
+        if has_room and (runs := _runs(numbers[column.name])):
+            named = f"{'rules' if len(numbers[column.name]) > 1 else 'rule'} {series(runs)}"
             sentences.append(f"If {name} is missing, it meets the condition in {named}.")
         else:
             others.append(name)
@@ -102,45 +103,62 @@ def _gap_notes(rules: Rules, asked: Sequence[tuple[Column, list[Condition]]]) ->
     return sentences
 
 
-def _passing(rules: Rules, column: Column) -> list[int]:
-    """The rising numbers of the rules whose condition on a column lets a gap pass."""
-    name = column.name
-    return sorted(r.number for r in rules for c in r.conditions if c.missing and c.column == name)
+def _passing(rules: Rules) -> dict[str, list[int]]:
+    """For each column, the numbers of the rules whose condition on it lets a gap pass."""
+    numbers = defaultdict(list)
+    for rule in rules.rules:
+        for condition in rule.conditions:
+            if condition.missing:
+                numbers[condition.column].append(rule.number)
+    return numbers
 
 
-def _treated_as_missing(conditions: list[Condition], column: Column) -> Condition | None:
-    """The values that meet just those conditions that a missing value meets, if there are any."""
+def _treated_as_missing(
+    conditions: list[Any], passing: list[Any], column: Column
+) -> Condition | None:
+    """The values that meet just the `passing` conditions, as a missing value does, if any do."""
     if column.levels:
         left = set(column.levels)
         for each in conditions:
             levels = each.levels if isinstance(each, OneOf) else ()
             left = left.intersection(levels) if each.missing else left.difference(levels)
-        levels = tuple(level for level in column.levels if level in left)
-        return OneOf(column.name, levels, True) if levels else None
-    ranges = [each for each in conditions if isinstance(each, Interval)]
-    if len(ranges) < len(conditions):
-        return None
+            if not left:
+                return None
+        return OneOf(column.name, tuple(filter(left.__contains__, column.levels)), True)
     at: Any = float if column.kind == "number" else column.encode
-    passing = [each for each in ranges if each.missing]
-    low = max((each.low for each in passing if each.low is not None), key=at, default=None)
-    high = min((each.high for each in passing if each.high is not None), key=at, default=None)
-    start, end = -math.inf if low is None else at(low), math.inf if high is None else at(high)
-    overlaps = any(
-        (each.low is None or at(each.low) < end) and (each.high is None or start < at(each.high))
-        for each in ranges
-        if not each.missing
-    )
-    return Interval(column.name, low, high, True) if start < end and not overlaps else None
+    low, high, start, end = None, None, -math.inf, math.inf
+    for each in passing:
+        if not isinstance(each, Interval):
+            return None
+        if each.low is not None and (low is None or at(each.low) > start):
+            low, start = each.low, at(each.low)
+        if each.high is not None and (high is None or at(each.high) < end):
+            high, end = each.high, at(each.high)
+        if start >= end:
+            return None
+    for each in conditions:
+        if not each.missing and (
+            not isinstance(each, Interval)
+            or (
+                (each.low is None or at(each.low) < end)
+                and (each.high is None or start < at(each.high))
+            )
+        ):
+            return None
+    return Interval(column.name, low, high, True)
 
 
 def _runs(numbers: list[int]) -> list[str]:
-    """Rising numbers, with runs shortened.
+    """Numbers in order, with runs shortened; nothing if that is still too long.
 
     >>> _runs([1, 2, 3, 8, 9])
     ['1 to 3', '8', '9']
     """
-    words = []
-    for _, pairs in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
-        run = [str(number) for _, number in pairs]
-        words += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else run
+    words, numbers, first = [], sorted(numbers), 0
+    for end, number in enumerate(numbers, 1):
+        if end == len(numbers) or numbers[end] != number + 1:
+            run, first = numbers[first:end], end
+            words += [f"{run[0]} to {number}"] if len(run) > 2 else list(map(str, run))
+            if len(words) > _MOST_RUNS:
+                return []
     return words

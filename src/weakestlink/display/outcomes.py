@@ -1,13 +1,20 @@
 """What a rule concludes, in words and figures, known only by its task's named outputs."""
 
 import math
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 from attrs import frozen
 
 from weakestlink.data.reading import Level
-from weakestlink.display.phrases import amount, digits_for, fenced, percent, shortened, spelled
+from weakestlink.display.phrases import (
+    amount_words,
+    digits_for,
+    fenced,
+    percent,
+    shortened,
+    spelled,
+)
 from weakestlink.rules.rule import Rule, Rules
 from weakestlink.tasks.cutoffs import cutoff_of
 from weakestlink.tasks.outputs import Output
@@ -15,27 +22,23 @@ from weakestlink.tasks.task import Task
 from weakestlink.wording import counted, is_showable
 
 _LONGEST_NAME = 24
+_UNKNOWN = "unknown"
 
 
-@frozen
-class Gauge:
-    """One output that is a number: its `title` in words, and `digits` to tell its values apart."""
+class Gauge(NamedTuple):
+    """One output that is a number, and its `title` in words.
+
+    `words` spells a value of it, and `plain` does so with no commas between its thousands.
+    """
 
     output: Output
     title: str
-    digits: int
+    words: Callable[[float], str]
+    plain: Callable[[float], str]
 
     def of(self, rule: Rule) -> float:
         """A rule's own rate, if it reports one, or else the output."""
         return float(self.output.of(rule.value)) if rule.rate is None else rule.rate
-
-    def words(self, number: float, *, grouped: bool = True) -> str:
-        """A value of this output; with commas between its thousands, if `grouped`."""
-        if math.isnan(number):
-            return "unknown"
-        if self.output.is_share:
-            return percent(number)
-        return amount(number, digits=self.digits, grouped=grouped)
 
 
 @frozen
@@ -43,21 +46,28 @@ class Voice:
     """Says what the rules of one model conclude.
 
     The first of the `gauges` colours a picture. Beside a `label` it is the rate of a class: of
-    `about`, or if that is None, of the one that each rule predicts.
+    `about`, or if that is None, of the one that each rule predicts. If the rates `decide`, no costs
+    or cut-off move the prediction.
     """
 
     target: Task
     label: Output | None
     gauges: tuple[Gauge, ...]
     about: Level | None
+    decide: bool
 
     @classmethod
     def of(cls, rules: Rules) -> "Voice":
         """The voice that suits these rules."""
         target, about = rules.schema.target, subject_of(rules)
-        outputs = target.outputs(about)
-        gauges = tuple(_gauge(each, target, rules.in_full) for each in outputs if not each.levels)
-        return cls(target, next((each for each in outputs if each.levels), None), gauges, about)
+        label, gauges = None, []
+        for output in target.outputs(about):
+            if not output.levels:
+                gauges.append(_gauge(output, target, rules.in_full))
+            elif label is None:
+                label = output
+        decide = target.costs is None and cutoff_of(target) is None
+        return cls(target, label, tuple(gauges), about, decide)
 
     @property
     def shades_by_label(self) -> bool:
@@ -73,30 +83,34 @@ class Voice:
 
     def in_full(self, rule: Rule, *, lift: bool = True) -> str:
         """The conclusion, what it rests on, and any prediction that it does not imply."""
-        figures = counted(rule.n_rows, "row") + (rule.evidence and f", {rule.evidence}")
-        is_unsaid = self.label is not None and rule.rate is None  # the rate of which class
-        if rule.expected is not None and not is_unsaid:
-            expected = self.gauges[0].words(rule.expected, grouped=False)
-            figures = f"{_events_of(rule)}{figures}, expect {expected}"
-        figures += f", lift {lift_phrase(rule.lift)}" if lift and rule.lift is not None else ""
-        return f"{self.conclusion(rule)} ({figures}){self.decision(rule)}"
+        n_rows, rate, rests_on = rule.n_rows, rule.rate, rule.evidence and f", {rule.evidence}"
+        events = expected = decision = ""
+        if rule.expected is not None and (rate is not None or self.label is None):
+            expected = f", expect {self.gauges[0].plain(rule.expected)}"
+            # Weights or shrinkage can make the rate no count of rows.
+            if rate is not None and abs(rate * n_rows - (count := round(rate * n_rows))) <= 1e-6:
+                events = f"{count:,} of "
+        if rate is not None:
+            decision = self.decision(rule)
+        lifted = f", lift {lift_phrase(rule.lift)}" if lift and rule.lift is not None else ""
+        rows = counted(n_rows, "row")
+        return f"{self.conclusion(rule)} ({events}{rows}{rests_on}{expected}{lifted}){decision}"
 
     def conclusion(self, rule: Rule) -> str:
         """Each output by name, with what was measured afresh and any confidence interval."""
         first = self.gauges[0]
-        ends = [first.words(end, grouped=False) for end in rule.interval or ()]
-        bounds = f" [{', '.join(ends)}]" if ends else ""
+        bounds = f" [{', '.join(map(first.plain, rule.interval))}]" if rule.interval else ""
         if self.label is not None:
             if rule.about is None or rule.rate is None:
                 return f"{first.title} = {spelled(rule.prediction)}"
             return f"{first.title} = {spelled(rule.about)} in {percent(rule.rate)}{bounds}"
-        parts = []
+        said = ""
         for gauge in self.gauges:
-            parts.append(f"{gauge.title} = {gauge.words(gauge.of(rule), grouped=False)}")
+            said += f"{said and '; '}{gauge.title} = {gauge.plain(gauge.of(rule))}"
             if rule.mean is not None:
-                seen = gauge.words(float(gauge.output.of(rule.mean)), grouped=False)
-                parts[-1] += f", measured {seen}{bounds if gauge is first else ''}"
-        return "; ".join(parts)
+                seen = gauge.plain(float(gauge.output.of(rule.mean)))
+                said += f", measured {seen}{bounds if gauge is first else ''}"
+        return said
 
     def decision(self, rule: Rule) -> str:
         """`, predict ...` if the rate alone does not tell the prediction."""
@@ -105,8 +119,7 @@ class Voice:
         is_plain = rule.prediction == rule.about
         if len(self.label.levels) == 2:
             is_plain = (rule.rate > 0.5) == is_plain
-        is_plain &= self.target.costs is None and cutoff_of(self.target) is None
-        return "" if is_plain else f", predict {spelled(rule.prediction)}"
+        return "" if is_plain and self.decide else f", predict {spelled(rule.prediction)}"
 
     def in_brief(self, rules: Iterable[Rule], *, whole: bool = False) -> list[str]:
         """Conclusions for the boxes of a picture. Unless `whole`, long names are cut short."""
@@ -134,19 +147,13 @@ class Voice:
 
 def subject_of(rules: Rules) -> Level | None:
     """The class that all of `rules` report on, if it is their class of interest."""
-    return rules.positive if all(rule.about == rules.positive for rule in rules) else None
+    positive = rules.positive
+    return None if positive is None or {rule.about for rule in rules} - {positive} else positive
 
 
 def lift_phrase(lift: float) -> str:
     """A lift to two figures or more."""
-    return f"{lift:.{2 if lift < 0.995 else 1}f}"
-
-
-def _events_of(rule: Rule) -> str:
-    """How many of the rows have the class, unless weights or shrinkage make that no count."""
-    if rule.rate is None or abs((events := rule.rate * rule.n_rows) - round(events)) > 1e-6:
-        return ""
-    return f"{round(events):,} of "
+    return f"{lift:.2f}" if lift < 0.995 else f"{lift:.1f}"
 
 
 def title_words(title: str, target: Task) -> str:
@@ -156,5 +163,12 @@ def title_words(title: str, target: Task) -> str:
 
 def _gauge(output: Output, target: Task, rules: Sequence[Rule]) -> Gauge:
     title = title_words(output.title, target)
-    values: list[Any] = [] if output.is_share else [output.of(rule.value) for rule in rules]
-    return Gauge(output, title, digits_for(filter(math.isfinite, values)))
+    if output.is_share:
+        return Gauge(output, title, _share, _share)
+    values: list[Any] = [output.of(rule.value) for rule in rules]
+    digits = digits_for(filter(math.isfinite, values))
+    return Gauge(output, title, *(amount_words(digits, way, _UNKNOWN) for way in (True, False)))
+
+
+def _share(number: float) -> str:
+    return percent(number) if number == number else _UNKNOWN

@@ -2,12 +2,12 @@
 
 import math
 import unicodedata
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, lru_cache
 
 from weakestlink.data.column import Column, Point
 from weakestlink.data.reading import Level
-from weakestlink.rules.conditions import Condition, Interval, NoValue, OneOf
+from weakestlink.rules.conditions import Condition, Interval, OneOf
 from weakestlink.wording import quoted
 
 MOST_LEVELS = 30
@@ -54,15 +54,20 @@ def shortened(text: str, most: int) -> str:
 
 def amount(number: float, *, digits: int = 4, grouped: bool = False) -> str:
     """A figure to read: all its whole digits, and at least `digits` significant ones."""
-    comma = "," if grouped else ""
-    if 10 ** (digits - 1) <= abs(number) < 1e15:
-        return f"{number:{comma}.0f}"
-    return f"{number:{comma}.{digits}g}"
+    return amount_words(digits, grouped)(number)
+
+
+@cache
+def amount_words(digits: int, grouped: bool, unknown: str = "nan") -> Callable[[float], str]:
+    """`amount` with these options, and with a word for NaN."""
+    comma, least = "," if grouped else "", 10.0 ** (digits - 1)
+    whole, other = f"{comma}.0f", f"{comma}.{digits}g"
+    return lambda x: f"{x:{whole if least <= abs(x) < 1e15 else other}}" if x == x else unknown
 
 
 def percent(share: float) -> str:
     """A share to one decimal, never rounded to all or none."""
-    if 0 < share < 0.0005 or 0.9995 <= share < 1:
+    if 0.0 < share < 0.0005 or 0.9995 <= share < 1.0:
         return "under 0.1%" if share < 0.5 else "over 99.9%"
     return f"{share:z.1%}"
 
@@ -70,26 +75,41 @@ def percent(share: float) -> str:
 def digits_for(numbers: Iterable[float]) -> int:
     """Enough significant digits to show how these numbers differ."""
     values = list(numbers)
-    spread = max(values, default=0.0) - min(values, default=0.0)
-    if not spread:
+    least, most = (min(values), max(values)) if values else (0.0, 0.0)
+    if least == most:
         return 6
-    return min(15, max(4, 3 + math.ceil(math.log10(max(map(abs, values)) / spread))))
+    return min(15, max(4, 3 + math.ceil(math.log10(max(most, -least) / (most - least)))))
 
 
 def condition_phrase(condition: Condition, column: Column, *, gaps: bool) -> str:
     """A condition in words. Whether missing values pass is said only if `gaps`, or if it is all."""
-    name = spelled(column.name)
-    if isinstance(condition, NoValue):
-        return f"{name} is missing" if condition.missing else f"{name} in {{}}"
-    if isinstance(condition, OneOf):
-        phrase = _levels_phrase(name, condition, column)
-    elif is_flag_test(condition, column):
-        phrase = f"{name} = {0 if condition.low is None else 1}"
-    else:
-        phrase = _interval_phrase(name, condition)
-    if phrase is None:
-        return f"{name} is anything" if condition.missing else f"{name} is not missing"
-    return f"({phrase} or missing)" if gaps and condition.missing else phrase
+    return condition_phrases([condition], column, gaps=gaps)[0]
+
+
+def condition_phrases(conditions: Iterable[Condition], column: Column, *, gaps: bool) -> list[str]:
+    """`condition_phrase` for many conditions on one column."""
+    name, has_flags, phrases = spelled(column.name), column.numbers == "flags", []
+    for each in conditions:
+        if isinstance(each, Interval):
+            low, high = each.low, each.high
+            if has_flags and is_flag_test(each, column):
+                phrase: str | None = f"{name} = {0 if low is None else 1}"
+            elif low is None:
+                phrase = None if high is None else f"{name} < {literal(high)}"
+            elif high is None:
+                phrase = f"{name} >= {literal(low)}"
+            else:
+                phrase = f"{literal(low)} <= {name} < {literal(high)}"
+        elif isinstance(each, OneOf):
+            phrase = _levels_phrase(name, each, column)
+        else:
+            phrases.append(f"{name} is missing" if each.missing else f"{name} in {{}}")
+            continue
+        if phrase is None:
+            phrases.append(f"{name} is anything" if each.missing else f"{name} is not missing")
+        else:
+            phrases.append(f"({phrase} or missing)" if gaps and each.missing else phrase)
+    return phrases
 
 
 def is_flag_test(condition: Condition, column: Column) -> bool:
@@ -105,14 +125,6 @@ def is_abridged(condition: Condition, column: Column) -> bool:
         return False
     n_others = len(column.levels) - len(condition.levels)
     return n_others > MOST_LEVELS and not _is_long_run(condition, column)
-
-
-def _interval_phrase(name: str, interval: Interval) -> str | None:
-    if interval.low is None:
-        return None if interval.high is None else f"{name} < {literal(interval.high)}"
-    if interval.high is None:
-        return f"{name} >= {literal(interval.low)}"
-    return f"{literal(interval.low)} <= {name} < {literal(interval.high)}"
 
 
 def _levels_phrase(name: str, condition: OneOf, column: Column) -> str | None:

@@ -6,13 +6,14 @@ from operator import attrgetter
 import numpy as np
 
 from weakestlink.display.arrivals import splits_at
+from weakestlink.display.asking import asked_by
 from weakestlink.display.cards import leaves_below
 from weakestlink.display.node_rules import Model
 from weakestlink.display.notes import notes_on
 from weakestlink.display.outcomes import Voice
 from weakestlink.display.phrases import condition_phrase
 from weakestlink.display.tables import choice_sentence, curve_table
-from weakestlink.rules.conditions import Condition, anything, divide
+from weakestlink.rules.conditions import anything, divide
 from weakestlink.rules.explaining import Explanations
 from weakestlink.rules.rule import Rule, Rules, RulesOrFit, rules_of
 from weakestlink.selection.curve import Curve
@@ -40,13 +41,16 @@ def to_text(rules: RulesOrFit) -> str:
     """
     rules = rules_of(rules)
     listed = rules.in_full
-    width = len(str(max((rule.number for rule in listed), default=0)))
+    asked, numbers = asked_by(listed, rules.schema), [str(rule.number) for rule in listed]
+    width = max(map(len, numbers), default=0)
     then = f"\n{'':{width}}  THEN "
     lines = [
-        f"{rule.number:>{width}}. {'IF ' if rule.conditions else ''}{premise}{then}{outcome}"
-        for rule, premise, outcome in zip(listed, premises(rules), conclusions(rules), strict=True)
+        f"{number.rjust(width)}. {premise and 'IF '}{premise or _unasked(rule, rules)}{then}{said}"
+        for rule, number, premise, said in zip(
+            listed, numbers, asked.phrases(), conclusions(rules), strict=True
+        )
     ] or ["No rules."]
-    notes = notes_on(rules)
+    notes = notes_on(rules, asked)
     return "\n".join([*lines, "", *notes] if notes else lines)
 
 
@@ -76,24 +80,21 @@ def explanations_text(explanations: Explanations) -> str:
 
 def premises(rules: Rules, some: Sequence[Rule] | None = None) -> list[str]:
     """What each of the rules asks, or each of `some` of them; OTHERWISE or ALWAYS if nothing."""
-    known: dict[int, str] = {}  # rules share their conditions
+    listed = rules.in_full if some is None else some
+    pairs = zip(listed, asked_by(listed, rules.schema).phrases(), strict=True)
+    return [premise or _unasked(rule, rules) for rule, premise in pairs]
 
-    def learn(condition: Condition) -> str:
-        column = rules.schema.column(condition.column)
-        known[id(condition)] = phrase = condition_phrase(condition, column, gaps=column.has_missing)
-        return phrase
 
-    return [
-        " AND ".join([known.get(id(each)) or learn(each) for each in rule.conditions])
-        or ("OTHERWISE" if rule is rules.otherwise and len(rules) else "ALWAYS")
-        for rule in (rules.in_full if some is None else some)
-    ]
+def _unasked(rule: Rule, rules: Rules) -> str:
+    return "OTHERWISE" if rule is rules.otherwise and len(rules) else "ALWAYS"
 
 
 def conclusions(rules: Rules) -> list[str]:
     """What each of the rules concludes."""
     listed, say = rules.in_full, Voice.of(rules).in_full
-    known: dict[object, str] = {}  # the small leaves of a big tree mostly say the same
+    if listed and listed[0].expected is not None:
+        return list(map(say, listed))
+    known: dict[object, str] = {}  # the small leaves of an unpruned tree mostly say the same
     return [known.get(key := _SAID(rule)) or known.setdefault(key, say(rule)) for rule in listed]
 
 

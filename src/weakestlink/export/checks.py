@@ -21,7 +21,7 @@ Check: TypeAlias = tuple[Form, tuple[Any, ...], bool]
 """A form; its levels, or its two bounds, one of which may be None; and whether a gap passes."""
 
 Spelling = TypeVar("Spelling")
-_LEAST, _MOST = -math.inf, math.inf
+_LEAST, _MOST, _LARGEST = -math.inf, math.inf, sys.float_info.max
 
 
 def check_of(condition: Condition, column: Column) -> Check:
@@ -90,7 +90,7 @@ def _range(interval: Interval, column: Column) -> Check:
     elif high == _LEAST:  # few formats can write infinity, so a bound there is restated
         return "none", (), interval.missing
     else:
-        low = None if low is None or low == _LEAST else min(float(low), sys.float_info.max)
+        low = None if low is None or low == _LEAST else _LARGEST if low == _MOST else float(low)
         high = None if high is None or high == _MOST else float(high)
     if low is None and high is None:
         return "all", (), interval.missing

@@ -88,8 +88,9 @@ def _lines(writer: SqlWriter, answer: Callable[[Rule], str]) -> list[str]:
 
 def _case(lines: list[str], start: str = "CASE", margin: str = "") -> str:
     """Lines are indented one by one, since a line break may stand inside a literal."""
-    body = "".join(f"\n{margin}  {line}" for line in lines)
-    return f"{start}{body}\n{margin}END" if lines else "NULL"
+    if not lines:
+        return "NULL"
+    return f"\n{margin}  ".join([start, *lines[:-1], f"{lines[-1]}\n{margin}END"])
 
 
 def _all_of(checks: list[str]) -> str:

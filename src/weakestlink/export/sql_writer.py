@@ -30,7 +30,9 @@ class SqlWriter:
     ) -> None:
         self.rules, self.dialect, self.aliases = rules, dialect, aliases or {}
         self.double, self.bound = cache(dialect.double), cache(self._bound)
+        self._unless_false = dialect.unless_false.split("{}")
         self.cleanings: dict[str, Cleaning] = {}
+        self.values: dict[str, str] = {}
         self.namesakes: dict[object, list[str]] = defaultdict(list)
         for column in rules.schema.columns:
             if not _NOT_IN_SQL.search(column.name):
@@ -60,14 +62,15 @@ class SqlWriter:
         return self.double(float(value)) if isinstance(value, float) else str(value)
 
     def check(self, column: Column, check: Check) -> str:
-        return self.template(column, check, self.value_of(column))
+        return self.template(column, check, self.values.get(column.name) or self.value_of(column))
 
     def value_of(self, column: Column) -> str:
         """The expression for a column's cleaned value."""
         if column.name not in self.cleanings:
             self.refuse_unwritable(column)
             self.cleanings[column.name] = cleaning(column, self.dialect)
-        return self.value(column.name)
+            self.values[column.name] = self.value(column.name)
+        return self.values[column.name]
 
     def template(self, column: Column, check: Check, value: str = VALUE) -> str:
         """A check, by default with `VALUE` in place of the column's value."""
@@ -91,7 +94,7 @@ class SqlWriter:
             return test
         if self.aliases:
             return f"({test} OR {value} IS NULL)"
-        return self.dialect.unless_false.format(test)
+        return test.join(self._unless_false)
 
     def value(self, name: str) -> str:
         return self.aliases.get(name) or self.cleanings[name].value
