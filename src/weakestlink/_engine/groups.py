@@ -20,6 +20,25 @@ def add_hashes(columns: Floats, bits: Array, rows: Ints, first: int, sums: Array
 
 
 @kernel
+def add_by_key(keys: Array, sizes: Floats, slots: Ints, totals: Floats) -> float:
+    """Add each size to the total of the first row with its key, and count pairs of equal keys.
+
+    The keys are hashes already. `slots` are zeros, a power of two of them and more than the keys.
+    """
+    last, pairs = len(slots) - 1, 0.0
+    for row in range(len(keys)):
+        slot = np.int64(keys[row]) & last
+        while slots[slot] and keys[slots[slot] - 1] != keys[row]:
+            slot = (slot + 1) & last
+        if not slots[slot]:
+            slots[slot] = row + 1
+        first, size = slots[slot] - 1, sizes[row]
+        pairs += size * (totals[first] + (size - 1) / 2)
+        totals[first] += size
+    return pairs
+
+
+@kernel
 def fill_parts(
     ends: Ints,
     strata: Ints,

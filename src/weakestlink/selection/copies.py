@@ -7,10 +7,10 @@ a trace that copying does not: it also makes *near misses*, which differ in just
 
 import numpy as np
 
-from weakestlink._engine.groups import add_hashes
+from weakestlink._engine.groups import add_by_key, add_hashes
 from weakestlink.data.dataset import Dataset
 from weakestlink.numerics import Array, Floats, Ints, read_only
-from weakestlink.selection.dealing import counts_of, totals_of
+from weakestlink.selection.dealing import counts_of
 
 _FEWEST_COPIED, _LEAST_SHARE = 5, 0.002
 _FEWEST_DISTINCT, _MOST_EACH = 30, 20
@@ -30,30 +30,30 @@ def copy_groups(data: Dataset) -> Ints | None:
         return None
     target = _fingerprints(store.y.reshape(len(store.y), -1).T, data.rows)
     whole = features + target * np.uint64(3)  # so that the target is not taken for a first column
-    if _n_distinct(whole) > most:
+    sizes, repeats = _by_key(whole, counts_of(data).astype(np.float64))
+    if len(first := sizes.nonzero()[0]) > most or np.count_nonzero(sizes > 1) < _FEWEST_COPIED:
         return None
-    _, first, groups = np.unique(whole, return_index=True, return_inverse=True)
-    sizes = totals_of(groups, counts_of(data))
-    if np.count_nonzero(sizes > 1) < _FEWEST_COPIED:
+    if _by_chance(data, data.rows[first], features[first], target[first], sizes[first], repeats):
         return None
-    is_chance = _by_chance(data, data.rows[first], features[first], target[first], sizes)
-    return None if is_chance else groups
+    return np.unique(whole, return_inverse=True)[1]
 
 
-def _by_chance(data: Dataset, rows: Ints, features: Array, target: Array, sizes: Floats) -> bool:
-    """Whether the near misses of any column account for the repeats of these distinct `rows`."""
-    repeats, alike = float(sizes @ (sizes - 1)) / 2, _pairs(features, sizes)
+def _by_chance(
+    data: Dataset, rows: Ints, features: Array, target: Array, sizes: Floats, repeats: float
+) -> bool:
+    """Whether the near misses of any column account for the `repeats` of these distinct `rows`."""
+    alike, all_pairs = _by_key(features, sizes)[1], data.n_rows * (data.n_rows - 1) / 2
 
     def expected(near_misses: float, column: Array) -> float:
-        agreeing = _pairs(column, sizes) if near_misses else 0.0
-        return near_misses * agreeing / max(1.0, sizes.sum() * (sizes.sum() - 1) / 2 - agreeing)
+        agreeing = _by_key(column, sizes)[1] if near_misses else 0.0
+        return near_misses * agreeing / max(1.0, all_pairs - agreeing)
 
     if _TIMES_CHANCE * max(alike - repeats, expected(alike - repeats, target)) >= repeats:
         return True
     for at, values in enumerate(data.store.x):
         own = _fingerprints(values[None], rows, first=at)
-        is_enough = _TIMES_CHANCE * expected(_pairs(features - own, sizes) - alike, own) >= repeats
-        if is_enough and not _is_fine(values[rows]):
+        near_misses = _by_key(features - own, sizes)[1] - alike
+        if _TIMES_CHANCE * expected(near_misses, own) >= repeats and not _is_fine(values[rows]):
             return True
     return False
 
@@ -63,10 +63,10 @@ def _n_distinct(keys: Array) -> int:
     return 1 + int(np.count_nonzero(in_order[1:] != in_order[:-1]))
 
 
-def _pairs(keys: Array, sizes: Floats) -> float:
-    """The number of pairs of rows with equal keys."""
-    totals = totals_of(np.unique(keys, return_inverse=True)[1], sizes)
-    return float(totals @ (totals - 1)) / 2
+def _by_key(keys: Array, sizes: Floats) -> tuple[Floats, float]:
+    """Each key's total size, at its first row; and the number of pairs of rows with equal keys."""
+    totals, slots = np.zeros(len(keys)), np.zeros(4 << len(keys).bit_length(), np.uint32)
+    return totals, add_by_key(keys, sizes, slots, totals)
 
 
 def _is_fine(values: Floats) -> bool:
@@ -80,5 +80,7 @@ def _is_fine(values: Floats) -> bool:
 def _fingerprints(columns: Floats, rows: Ints, *, first: int = 0) -> Array:
     """A hash of each row: the sum of its cells' hashes, so that a column can be taken out again."""
     columns, sums = read_only(np.ascontiguousarray(columns)), np.zeros(len(rows), np.uint64)
-    add_hashes(columns, columns.view(np.uint64), rows.astype(np.int64), first, sums)
+    add_hashes(
+        columns, columns.view(np.uint64), read_only(rows.astype(np.int64, copy=False)), first, sums
+    )
     return sums
