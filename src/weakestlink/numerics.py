@@ -22,6 +22,11 @@ def read_only(array: Array) -> Array:
     return array
 
 
+def copied(records: Array) -> Array:
+    """A copy of a row of records. NumPy's own goes field by field, and takes many times as long."""
+    return records.view(np.uint8).copy().view(records.dtype)
+
+
 def check_count(name: str, value: object, *, least: int) -> None:
     """Refuse an option that is not a whole number of at least `least`."""
     if isinstance(value, bool) or not isinstance(value, int | np.integer) or value < least:

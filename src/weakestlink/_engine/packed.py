@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import astuple, frozen
 
-from weakestlink.numerics import Array, Bools, Floats, Ints, read_only
+from weakestlink.numerics import Array, Bools, Floats, Ints, copied, read_only
 
 NODE = np.dtype(
     [
@@ -121,13 +121,13 @@ class Packed:
     @cached_property
     def root_weights(self) -> Floats:
         """For each node, the weight of its root."""
-        tops = self.nodes[self.roots]
+        tops = self.nodes.take(self.roots)
         return read_only(tops["weight"].repeat(tops["end"] - self.roots))
 
     def first(self) -> "Packed":
         """The tree under the first root."""
-        nodes = self.nodes[: (end := self.nodes["end"].item(0))].copy()
-        routes = self.routes[: nodes["first_route"].item(-1)].copy()
+        nodes = copied(self.nodes[: (end := self.nodes["end"].item(0))])
+        routes = copied(self.routes[: nodes["first_route"].item(-1)])
         sums, values = self.sums[:end].copy(), self.values[:end].copy()
         return Packed(nodes, routes, sums, values, None, self.reasons)
 
@@ -135,23 +135,20 @@ class Packed:
         """The subtree of the `kept` nodes, in which those marked `ends_here` are leaves."""
         at = kept.nonzero()[0]
         nodes, routes = self.nodes.take(at), self.routes
-        for name in ("second", "missing", "end", "parent"):
-            nodes[name] = at.searchsorted(nodes[name])
-        nodes["parent"][0] = -1
-        is_cut = ends_here[at] & (nodes["column"] >= 0)
+        for links in (nodes["second"], nodes["missing"], nodes["end"], nodes["parent"][1:]):
+            links[:] = at.searchsorted(links)
+        cut = (ends_here[at] & (nodes["column"] >= 0)).nonzero()[0]
         for name, value in {"column": -1, "n_routes": 0, "reason": len(self.reasons)}.items():
-            nodes[name][is_cut] = value
+            nodes[name][cut] = value
         if len(routes):
             counts = nodes["n_routes"]
             firsts = counts.cumsum() - counts
-            routes = routes[
-                np.arange(counts.sum()) + (nodes["first_route"] - firsts).repeat(counts)
-            ]
+            shifts = (nodes["first_route"] - firsts).repeat(counts)
+            routes = routes.take(np.arange(len(shifts)) + shifts)
             routes["child"], nodes["first_route"] = at.searchsorted(routes["child"]), firsts
         labels = None if self.labels is None else self.labels[at]
-        return Packed(
-            nodes, routes, self.sums[at], self.values[at], labels, (*self.reasons, PRUNED)
-        )
+        sums, values = self.sums.take(at, 0), self.values.take(at, 0)
+        return Packed(nodes, routes, sums, values, labels, (*self.reasons, PRUNED))
 
     def at_or_above(self, indices: Iterable[int]) -> Bools:
         """Which nodes are among `indices`, or are an ancestor of one."""

@@ -1,11 +1,10 @@
 """Single passes over a packed tree, from the leaves up or from the root down."""
 
 import numpy as np
-from attrs import evolve
 
 from weakestlink._engine.jit import kernel
 from weakestlink._engine.packed import Packed
-from weakestlink.numerics import TOLERANCE, Array, Bools, Floats, Ints
+from weakestlink.numerics import TOLERANCE, Array, Bools, Floats, Ints, read_only
 
 
 def rolled_up(packed: Packed, amounts: Array) -> Floats:
@@ -22,12 +21,12 @@ def cheaper_as_leaves(packed: Packed, costs: Floats, margin: float) -> Bools:
     return where
 
 
-def shrunk(packed: Packed, strength: float) -> Packed:
-    """The same tree with each step in value divided by `1 + strength / the parent's rows`."""
-    values = packed.values.reshape(len(packed), -1)
-    pulled = np.empty_like(values)
-    _shrink(packed.nodes, values, float(strength), pulled)
-    return evolve(packed, values=pulled.reshape(packed.values.shape), labels=None)
+def shrunk(packed: Packed, values: Floats, strength: float) -> Floats:
+    """The nodes' `values`, with each step divided by `1 + strength / the parent's rows`."""
+    pulled = np.empty(values.shape)
+    table = read_only(values.reshape(len(values), -1))
+    _shrink(packed.nodes, table, float(strength), pulled.reshape(table.shape))
+    return pulled
 
 
 def capped(nodes: Array, directions: Ints, values: Floats, bounds: Floats) -> Floats:

@@ -93,7 +93,14 @@ def pruning_path(tree: TreeOrFit, *, risk: Measure | None = None) -> Path:
     """
     tree = tree_of(tree)
     risk = risk_of(tree, risk)
-    return Path(tree, risk, *steps_and_alphas(tree, risk))
+    return found_path(tree, risk, *steps_and_alphas(tree, risk))
+
+
+def found_path(tree: Tree, risk: Measure, steps: Ints, alphas: Floats) -> Path:
+    """`Path` without its checks, for the result of `steps_and_alphas`."""
+    path = object.__new__(Path)
+    path.__dict__.update(tree=tree, risk=risk, steps=read_only(steps), alphas=read_only(alphas))
+    return path
 
 
 def steps_and_alphas(tree: NodeArrays, risk: Measure) -> tuple[Ints, Floats]:

@@ -18,4 +18,5 @@ def shrink(tree: TreeOrFit, strength: float) -> Tree:
     check_amount("strength", strength)
     if strength == 0 or tree.n_leaves == 1:
         return tree
-    return evolve(tree, root=shrunk(tree.packed, strength))
+    values = shrunk(tree.packed, tree.values, strength)
+    return evolve(tree, root=evolve(tree.packed, values=values, labels=None))

@@ -81,9 +81,9 @@ class Subtrees(Sequence[Tree]):
     @cached_property
     def n_leaves(self) -> Ints:
         """The number of leaves of each subtree."""
-        added = self.tree.over_children(np.ones(len(self.steps))) - 1
-        lost = np.bincount(self.steps, added * (self.steps > 0), len(self)).astype(np.int64)
-        return read_only(1 + lost.sum() - lost.cumsum())
+        size = len(self) + 1
+        changes = np.bincount(self.steps, None, size) - np.bincount(self.ends, None, size)
+        return read_only(changes[:-1].cumsum())
 
     @cached_property
     def risks(self) -> Floats:
@@ -143,9 +143,9 @@ class Subtrees(Sequence[Tree]):
     def __getitem__(self, step: int | slice) -> Tree | list[Tree]:
         if isinstance(step, slice):
             return [self[each] for each in range(len(self))[step]]
-        if not -len(self) <= step < len(self):
-            raise IndexError(f"there is no step {step} among {counted(len(self), 'subtree')}")
-        step = range(len(self))[step]
+        if not -(size := len(self)) <= step < size:
+            raise IndexError(f"there is no step {step} among {counted(size, 'subtree')}")
+        step = range(size)[step]
         trees: dict[int, Tree] = self.__dict__.setdefault("_trees", {})
         if step not in trees:
             tree = self.tree

@@ -23,6 +23,20 @@ class Interval:
     missing: bool
 
 
+class NewInterval(Interval):
+    """Makes an `Interval` in under half the time, by freezing it only once it is filled."""
+
+    __slots__ = ()
+    __setattr__, __delattr__ = object.__setattr__, object.__delattr__
+
+    def __init__(self: Any, column: str, low: Any, high: Any, missing: bool) -> None:
+        self.column = column
+        self.low = low
+        self.high = high
+        self.missing = missing
+        self.__class__ = Interval
+
+
 @frozen
 class OneOf:
     """The column has one of `levels`, which are in the schema's order and never empty."""
@@ -69,13 +83,14 @@ def divide(condition: Condition, split: Split, column: Column) -> list[Condition
         if high is not None and _before(high, cut, column):
             return [Interval(name, low, high, gap == 0), NoValue(name, gap == 1)]
         return [Interval(name, low, cut, gap == 0), Interval(name, cut, high, gap == 1)]
-    groups: list[list[Level]] = [[] for _ in range(n_ways(split))]
     levels = condition.levels if isinstance(condition, OneOf) else ()
     if isinstance(split, Presence):
-        groups[0] += levels
-    elif isinstance(split, Cut):
+        return [one_of(name, levels, missing=False), NoValue(name, gap == 1)]
+    groups: list[list[Level]] = [[] for _ in range(n_ways(split))]
+    if isinstance(split, Cut):
+        codes, cut = column.codes, column.encode(split.threshold)
         for level in levels:
-            groups[column.codes[level] >= column.encode(split.threshold)].append(level)
+            groups[codes[level] >= cut].append(level)
     else:
         child_of = {level: child for child, group in enumerate(split.groups) for level in group}
         for level in levels:

@@ -1,26 +1,29 @@
 """Read rules off a tree."""
 
+import math
 from collections.abc import Iterable, Iterator
 from itertools import repeat
+from typing import Any
 
 import numpy as np
-from attrs import evolve, fields
+from attrs import fields
 
 from weakestlink._engine.passes import shrunk
 from weakestlink.bulk import many
 from weakestlink.data.reading import Level
 from weakestlink.measures import MOMENTS
 from weakestlink.numerics import Floats, Ints, check_amount
-from weakestlink.rules.conditions import Condition, Interval, anything, divide
+from weakestlink.rules.conditions import Condition, Interval, NewInterval, anything, divide
 from weakestlink.rules.rule import Rule, Rules
 from weakestlink.tasks.means import unweighed
 from weakestlink.tasks.task import Task
 from weakestlink.tree.interest import interest_of, positive_of, reported_by
-from weakestlink.tree.packing import read_splits
-from weakestlink.tree.splits import Cut
+from weakestlink.tree.packing import read_stats, split_at
 from weakestlink.tree.tree import Tree, TreeOrFit, tree_of
 
 _FIGURES = ("prediction", "lift", "probabilities", "about", "rate")
+_DEFAULTS = {each.name: repeat(each.default) for each in fields(Rule)}
+_UNASKED = Interval("", None, None, True)
 
 
 def extract_rules(
@@ -42,11 +45,7 @@ def extract_rules(
     """
     strength = getattr(tree, "strength", None) if strength is None else strength
     tree, positive = tree_of(tree), positive_of(tree, positive)
-    target, at, about = (
-        tree.schema.target,
-        np.flatnonzero(tree.is_leaf),
-        reported_by(tree, positive),
-    )
+    target, at, about = tree.schema.target, tree.is_leaf.nonzero()[0], reported_by(tree, positive)
     rules = rules_at(tree, at, about, range(1, len(at) + 1), _conditions(tree), strength)
     interest = interest_of(tree, positive) if about is None else about
     return Rules(tuple(rules), tree.schema, None if interest is None else target.classes[interest])
@@ -61,27 +60,29 @@ def rules_at(
     strength: float | None = None,
 ) -> list[Rule]:
     """What the nodes `at` conclude as leaves, reporting on the class with the index `about`."""
-    target, values = tree.schema.target, tree.values[at]
-    labels = None if tree.labels is None else tree.labels[at]
-    real, base = unweighed(target, values), unweighed(target, tree.values[0])
-    figures = dict(zip(_FIGURES, target.rule_figures(real, labels, base, about), strict=False))
+    target, values, sums = tree.schema.target, tree.values.take(at, 0), tree.sums.take(at, 0)
+    labels, every = None if tree.labels is None else tree.labels[at], unweighed(target, tree.values)
+    real = values if target.class_weights is None else every[at]
+    figures: dict[str, Any] = {**_DEFAULTS, "number": numbers, "conditions": conditions}
+    figures.update(zip(_FIGURES, target.rule_figures(real, labels, every[0], about), strict=False))
     if real is not values:
         figures["probabilities"] = map(tuple, values.tolist())
     weights = target.plain_weights(tree.sums, tree.weights)
-    figures |= {"number": numbers, "conditions": conditions, "n_rows": tree.row_counts[at].tolist()}
+    figures["n_rows"] = tree.row_counts[at].tolist()
     figures["support"] = (weights[at] / weights[0]).tolist()
     if has_evidence(target):
-        figures["evidence"] = [target.evidence(stats) for _, stats, *_ in tree.parts(at)]
-    elif (
-        labels is not None and (values != tree.sums[at] / tree.weights[at, None].clip(1e-300)).any()
+        figures["evidence"] = list(map(target.evidence, read_stats(tree.packed, at)))
+    elif labels is not None and np.count_nonzero(
+        values != sums / np.maximum(tree.weights[at], 1e-300)[:, None]
     ):
         figures["evidence"] = _real_counts(tree, at, real, labels if about is None else about)
     if tree.criterion.statistics == MOMENTS:
-        figures["spread"] = _spreads(tree.sums[at]).tolist()
+        figures["spread"] = _spreads(sums).tolist()
     if strength is not None:
-        figures["expected"] = target.headline(_expected(tree, strength)[at], labels, about).tolist()
-    columns = (figures.get(each.name, repeat(each.default)) for each in fields(Rule))
-    return many(Rule, len(at), *columns)
+        check_amount("strength", strength)
+        expected = shrunk(tree.packed, every, strength).take(at, 0) if strength else real
+        figures["expected"] = target.headline(expected, labels, about).tolist()
+    return many(Rule, len(at), *figures.values())
 
 
 def has_evidence(target: Task) -> bool:
@@ -105,44 +106,31 @@ def _spreads(moments: Floats) -> Floats:
     return np.asarray(np.sqrt(np.maximum(second / weights - (first / weights) ** 2, 0)))
 
 
-def _expected(tree: Tree, strength: float) -> Floats:
-    check_amount("strength", strength)
-    packed, values = tree.packed, unweighed(tree.schema.target, tree.values)
-    packed = packed if values is packed.values else evolve(packed, values=values)
-    return shrunk(packed, strength).values if strength else values
-
-
 def _conditions(tree: Tree) -> Iterator[tuple[Condition, ...]]:
     """The conditions of each leaf, left to right, in the order that its path first meets them."""
     packed, columns = tree.packed, tree.schema.columns
-    nodes, positions = packed.nodes, packed.nodes["column"]
-    is_number = np.array([*(column.kind == "number" for column in columns), False])
-    is_plain = is_number[positions] & np.isfinite(nodes["threshold"])
-    others = np.flatnonzero(~is_plain & ~packed.is_leaf)
-    splits = dict(zip(others.tolist(), read_splits(packed, tree.schema, others), strict=True))
-    unasked = {position: anything(columns[position]) for position in packed.used_columns}
-    cuts = np.where(is_plain, nodes["threshold"], np.nan).tolist()
-    to_second = (nodes["missing"] == nodes["second"]).tolist()
-    met: dict[int, Condition] = {}
+    cuts, gaps_go = packed.nodes["threshold"].tolist(), packed.nodes["missing"].tolist()
+    met: dict[int, Any] = {}
     waiting = [met]
-    for index, position in enumerate(positions.tolist()):
+    for index, position in enumerate(packed.nodes["column"].tolist()):
         if position < 0:
             yield tuple(met.values())
             met = waiting.pop()
             continue
-        old, cut = met.get(position) or unasked[position], cuts[index]
+        column, cut, old = columns[position], cuts[index], met.get(position, _UNASKED)
         if (  # the common case of `divide`, without building the split
-            cut == cut
+            column.kind == "number"
+            and cut < math.inf
             and type(old) is Interval
             and (old.low is None or old.low < cut)
             and (old.high is None or cut < old.high)
         ):
             waiting.append(second := met.copy())
-            gap = to_second[index]
-            met[position] = Interval(old.column, old.low, cut, old.missing and not gap)
-            second[position] = Interval(old.column, cut, old.high, old.missing and gap)
+            gap = gaps_go[index] != index + 1
+            met[position] = NewInterval(column.name, old.low, cut, old.missing and not gap)
+            second[position] = NewInterval(column.name, cut, old.high, old.missing and gap)
             continue
-        split = splits.get(index) or Cut(old.column, cut, int(to_second[index]))
-        first, *later = divide(old, split, columns[position])
-        waiting += [{**met, position: part} for part in reversed(later)]
-        met[position] = first
+        split = split_at(packed, column, index, cut, gaps_go[index])
+        met[position], *later = divide(anything(column) if old is _UNASKED else old, split, column)
+        for part in reversed(later):
+            waiting.append({**met, position: part})

@@ -9,7 +9,7 @@ from weakestlink.growth.bundles import bundle, first_tree, grow_forest
 from weakestlink.growth.grower import Grower
 from weakestlink.measures import Measure
 from weakestlink.numerics import Floats, Ints
-from weakestlink.pruning.path import Path, steps_and_alphas
+from weakestlink.pruning.path import Path, found_path, steps_and_alphas
 from weakestlink.selection.folds import Fold
 from weakestlink.tree.arrays import Forest
 from weakestlink.tree.risks import risk_of
@@ -28,8 +28,8 @@ class Batch:
     def first(self) -> Path:
         """The path of the first tree."""
         tree = first_tree(self.tree)
-        steps = self.steps[: len(tree.is_leaf)]
-        return Path(tree, self.risk, steps, self.alphas[: steps[0] + 1].copy())
+        steps = self.steps[: len(tree.packed)].copy()
+        return found_path(tree, self.risk, steps, self.alphas[: steps.item(0) + 1].copy())
 
     def held_out(self, data: Dataset, folds: Sequence[Fold]) -> tuple[Dataset, Ints]:
         """The folds' held-out rows, and the leaf of its own fold's tree that each reaches."""

@@ -13,7 +13,7 @@ import numpy as np
 from weakestlink._engine.visits import SPAN, find_spans, list_visits, sum_up, tally
 from weakestlink.data.dataset import Dataset
 from weakestlink.measures import Measure
-from weakestlink.numerics import Array, Floats, Ints
+from weakestlink.numerics import Array, Floats, Ints, copied
 from weakestlink.pruning.subtrees import Subtrees
 from weakestlink.selection.curve import Errors, smallest_within, unit_of
 from weakestlink.selection.fold_trees import Pruned
@@ -54,7 +54,7 @@ def visits(
     before, order = np.zeros(size + 1, np.int64), np.empty(len(reached), np.int64)
     spans = np.empty(size, SPAN)
     size, count = find_spans(tree.packed.nodes, starts, len(path), reached, before, order, spans)
-    spans = spans[:size].copy()
+    spans = copied(spans[:size])
     told = forecasts(tree, loss, path.tree, spans["node"].astype(np.intp))
     y, weights = held_out.y.take(order, axis=0), held_out.weights.take(order)
     work_out = partial(_losses, tree.schema.target, loss, *told, spans, y, count)

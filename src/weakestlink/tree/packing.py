@@ -102,35 +102,39 @@ def unpack(packed: Packed, indices: list[int], parts: list[Parts], built: dict[i
 
 def read_parts(packed: Packed, schema: Schema, labels: Ints | None, indices: Ints) -> list[Parts]:
     """The split, stats, value and reason of each node at `indices`."""
-    nodes = packed.nodes[indices]
-    sums = zip(*packed.sums[indices].T.tolist(), strict=True)
-    n_rows, weights, centres = (nodes[name].tolist() for name in ("n_rows", "weight", "centre"))
-    stats = many(Stats, len(nodes), n_rows, weights, sums, centres)
     values = schema.target.as_values(
         packed.values[indices], None if labels is None else labels[indices]
     )
-    reasons = map(packed.reasons.__getitem__, nodes["reason"].tolist())
-    return list(zip(read_splits(packed, schema, indices), stats, values, reasons, strict=True))
+    reasons = map(packed.reasons.__getitem__, packed.nodes["reason"][indices].tolist())
+    splits, stats = read_splits(packed, schema, indices), read_stats(packed, indices)
+    return list(zip(splits, stats, values, reasons, strict=True))
+
+
+def read_stats(packed: Packed, indices: Ints) -> list[Stats]:
+    """The stats of each node at `indices`."""
+    nodes, sums = packed.nodes.take(indices), zip(*packed.sums[indices].T.tolist(), strict=True)
+    n_rows, weights, centres = (nodes[name].tolist() for name in ("n_rows", "weight", "centre"))
+    return many(Stats, len(nodes), n_rows, weights, sums, centres)
 
 
 def read_splits(packed: Packed, schema: Schema, indices: Ints) -> list[Split | None]:
     """The split of each node at `indices`; None for a leaf."""
     fields = (packed.nodes[name][indices].tolist() for name in ("column", "threshold", "missing"))
     return [
-        None if position < 0 else _decode(packed, schema.columns[position], index, cut, missing)
+        None if position < 0 else split_at(packed, schema.columns[position], index, cut, missing)
         for index, position, cut, missing in zip(indices.tolist(), *fields, strict=True)
     ]
 
 
-def _decode(packed: Packed, column: Column, index: int, threshold: float, missing: int) -> Split:
+def split_at(packed: Packed, column: Column, index: int, threshold: float, missing: int) -> Split:
+    """The split of the branch at `index`, given its column and two fields of its record."""
     if threshold == math.inf:
         return Presence(column.name)
     if threshold == threshold:
         return Cut(column.name, column.decode(threshold), int(missing != index + 1))
     groups: dict[int, list[Any]] = {child: [] for child in packed.children(index)}
-    first = packed.nodes["first_route"].item(index)
-    for level, child in packed.routes[
-        first : first + packed.nodes["n_routes"].item(index)
-    ].tolist():
-        groups[child].append(column.levels[level])
+    first, levels = packed.nodes["first_route"].item(index), column.levels
+    end = first + packed.nodes["n_routes"].item(index)
+    for level, child in packed.routes[first:end].tolist():
+        groups[child].append(levels[level])
     return Subsets(column.name, tuple(map(tuple, groups.values())), list(groups).index(missing))
