@@ -1,6 +1,7 @@
-"""The one tolerance, and the array types that the modules share."""
+"""The one tolerance, and the array types and small tools that the modules share."""
 
-from typing import Any, TypeAlias
+import functools
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +15,19 @@ Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
 Record: TypeAlias = Any
 """One element of a structured array."""
+
+
+if TYPE_CHECKING:
+    cached_property = functools.cached_property
+else:
+
+    class cached_property(functools.cached_property):
+        """Without Python 3.11's lock, which all instances share. In a race the first value wins."""
+
+        def __get__(self, instance, owner=None):
+            if instance is None:
+                return self
+            return instance.__dict__.setdefault(self.attrname, self.func(instance))
 
 
 def read_only(array: Array) -> Array:

@@ -1,13 +1,12 @@
 """The array view of a tree, which kernels read: one record for each node, in preorder."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from attrs import astuple, frozen
 
-from weakestlink.numerics import Array, Bools, Floats, Ints, copied, read_only
+from weakestlink.numerics import Array, Bools, Floats, Ints, cached_property, copied, read_only
 
 NODE = np.dtype(
     [

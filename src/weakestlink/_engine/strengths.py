@@ -1,8 +1,5 @@
 """The held-out squared error of every subtree, under several strengths of shrinkage."""
 
-from collections.abc import Sequence
-from itertools import chain
-
 import numpy as np
 
 from weakestlink._engine.jit import kernel
@@ -36,10 +33,11 @@ def error_changes(
     return changes
 
 
-def best_strengths(parts: Sequence[Floats]) -> Floats:
-    """For each step, the strength of least error, from a parabola through the best three."""
-    # One root at a time, so that the sum does not depend on which folds were grown together.
-    changes = sum(chain(*parts[1:]), np.add.reduce(parts[0]))
+def best_strengths(changes: Floats) -> Floats:
+    """For each step, the strength of least error, from a parabola through the best three.
+
+    `changes` are those of all roots together, and are used up.
+    """
     best = np.empty(len(changes) - 1)
     _find_best(changes, best)
     return best

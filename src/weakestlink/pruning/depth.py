@@ -1,13 +1,12 @@
 """A tree cut at each depth."""
 
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from attrs import frozen
 
 from weakestlink.measures import Measure
-from weakestlink.numerics import Floats, Ints, read_only
+from weakestlink.numerics import Floats, Ints, cached_property, read_only
 from weakestlink.pruning.subtrees import Subtrees
 from weakestlink.tree.risks import risk_of
 from weakestlink.tree.tree import TreeOrFit, tree_of

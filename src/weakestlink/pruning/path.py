@@ -1,7 +1,6 @@
 """The weakest-link sequence that `definition.py` states, for the whole path at once."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from attrs import frozen
 from weakestlink._engine.links import collapse_steps
 from weakestlink._engine.packed import PRUNED
 from weakestlink.measures import Measure
-from weakestlink.numerics import TOLERANCE, Floats, Ints, check_amount, read_only
+from weakestlink.numerics import TOLERANCE, Floats, Ints, cached_property, check_amount, read_only
 from weakestlink.pruning.cutting import cut_at
 from weakestlink.pruning.subtrees import Subtrees
 from weakestlink.tree.arrays import NodeArrays

@@ -1,7 +1,7 @@
 """A nested sequence of subtrees, built on demand, that share all they can."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property, partial
+from functools import partial
 from itertools import repeat, zip_longest
 from typing import Any, overload
 
@@ -10,7 +10,7 @@ from attrs import astuple, field, frozen
 
 from weakestlink._engine.packed import Packed
 from weakestlink.measures import Measure
-from weakestlink.numerics import TOLERANCE, Floats, Ints, read_only
+from weakestlink.numerics import TOLERANCE, Floats, Ints, cached_property, read_only
 from weakestlink.pruning.comparing import is_subtree
 from weakestlink.pruning.sharing import Versions
 from weakestlink.tree.nodes import Node

@@ -23,20 +23,6 @@ class Interval:
     missing: bool
 
 
-class NewInterval(Interval):
-    """Makes an `Interval` in under half the time, by freezing it only once it is filled."""
-
-    __slots__ = ()
-    __setattr__, __delattr__ = object.__setattr__, object.__delattr__
-
-    def __init__(self: Any, column: str, low: Any, high: Any, missing: bool) -> None:
-        self.column = column
-        self.low = low
-        self.high = high
-        self.missing = missing
-        self.__class__ = Interval
-
-
 @frozen
 class OneOf:
     """The column has one of `levels`, which are in the schema's order and never empty."""

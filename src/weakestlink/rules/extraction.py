@@ -9,11 +9,11 @@ import numpy as np
 from attrs import fields
 
 from weakestlink._engine.passes import shrunk
-from weakestlink.bulk import many
 from weakestlink.data.reading import Level
 from weakestlink.measures import MOMENTS
 from weakestlink.numerics import Floats, Ints, check_amount
-from weakestlink.rules.conditions import Condition, Interval, NewInterval, anything, divide
+from weakestlink.rules.conditions import Condition, Interval, anything, divide
+from weakestlink.rules.making import maker
 from weakestlink.rules.rule import Rule, Rules
 from weakestlink.tasks.means import unweighed
 from weakestlink.tasks.task import Task
@@ -82,7 +82,7 @@ def rules_at(
         check_amount("strength", strength)
         expected = shrunk(tree.packed, every, strength).take(at, 0) if strength else real
         figures["expected"] = target.headline(expected, labels, about).tolist()
-    return many(Rule, len(at), *figures.values())
+    return list(map(maker(Rule), *figures.values()))
 
 
 def has_evidence(target: Task) -> bool:
@@ -111,7 +111,7 @@ def _conditions(tree: Tree) -> Iterator[tuple[Condition, ...]]:
     packed, columns = tree.packed, tree.schema.columns
     cuts, gaps_go = packed.nodes["threshold"].tolist(), packed.nodes["missing"].tolist()
     met: dict[int, Any] = {}
-    waiting = [met]
+    waiting, interval = [met], maker(Interval)
     for index, position in enumerate(packed.nodes["column"].tolist()):
         if position < 0:
             yield tuple(met.values())
@@ -127,8 +127,8 @@ def _conditions(tree: Tree) -> Iterator[tuple[Condition, ...]]:
         ):
             waiting.append(second := met.copy())
             gap = gaps_go[index] != index + 1
-            met[position] = NewInterval(column.name, old.low, cut, old.missing and not gap)
-            second[position] = NewInterval(column.name, cut, old.high, old.missing and gap)
+            met[position] = interval(column.name, old.low, cut, old.missing and not gap)
+            second[position] = interval(column.name, cut, old.high, old.missing and gap)
             continue
         split = split_at(packed, column, index, cut, gaps_go[index])
         met[position], *later = divide(anything(column) if old is _UNASKED else old, split, column)

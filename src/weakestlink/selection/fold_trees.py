@@ -2,6 +2,7 @@
 
 import inspect
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Executor
 from functools import partial
@@ -39,12 +40,13 @@ def score_folds(
     folds: Sequence[Fold],
     prune: Callable[[Dataset], Subtrees],
     score: Callable[[Subtrees, GrownFold], Result],
+    collect: Callable[[Result], None],
     *,
     together: Together | None,
     executor: Executor | None,
     progress: Progress | None,
-) -> tuple[Subtrees, list[Result]]:
-    """The whole table's sequence, and the `score` against it of each batch of folds.
+) -> Subtrees:
+    """The whole table's sequence. The `score` against it of each batch is collected, in order.
 
     A batch is one fold or, if they may be grown `together`, as many small ones as fit. The whole
     table leads the first batch. Each batch is scored and dropped as soon as it and that one are
@@ -59,6 +61,7 @@ def score_folds(
     whole: list[Subtrees] = []
     waiting: list[tuple[int, Pruned]] = []
     scores: dict[int, Result] = {}
+    due = deque(range(size == 1, len(batches)))
 
     def receive(index: int, grown: Pruned) -> None:
         with turn:
@@ -68,6 +71,9 @@ def score_folds(
             ready = [waiting.pop() for _ in range(len(waiting) if whole else 0)]
         for at, own in ready:
             scores[at] = score(whole[0], _sent_down(own, data, batches[at]))
+        with turn:
+            while due and due[0] in scores:
+                collect(scores.pop(due.popleft()))
         tick()
 
     grow_batch, is_large = partial(_grow_batch, data, prune, together), cells >= CELLS_FOR_THREADS
@@ -84,7 +90,7 @@ def score_folds(
         executor=executor,
         worthwhile=is_large,
     )
-    return whole[0], [scores[index] for index in sorted(scores)]
+    return whole[0]
 
 
 def subtrees_of(grow: Grower, sequence: Sequencer, risk: Measure | None, data: Dataset) -> Subtrees:

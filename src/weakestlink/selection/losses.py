@@ -1,6 +1,6 @@
 """The loss of a training node's value on a held-out row."""
 
-import numpy as np
+import math
 
 from weakestlink.measures import Measure
 from weakestlink.measures.statistics import COUNTS
@@ -52,17 +52,18 @@ def losses_at(
 ) -> Floats:
     """The loss of each of some `nodes` on a row whose encoded target is `actual`."""
     target = task or tree.schema.target
-    return checked_losses(target, loss, *forecasts(tree, loss, whole), nodes, actual)
+    return checked_losses(target, loss, *forecasts(tree, loss, whole), nodes, actual)[0]
 
 
 def checked_losses(
     target: Task, loss: Measure, values: Floats, labels: Ints | None, nodes: Ints, actual: Floats
-) -> Floats:
-    """The task's `losses`, once they are known to be finite."""
+) -> tuple[Floats, float]:
+    """The task's `losses`, once they are known to be finite, and the size of the largest."""
     losses = target.losses(loss, values, labels, nodes, actual)
-    if not np.isfinite(losses).all():
+    largest = max(losses.item(losses.argmax()), -losses.item(losses.argmin()))  # or the first NaN
+    if not math.isfinite(largest):
         raise ValueError(
             f"the {target.loss_name(loss)} is not finite on a held-out row of {target.name!r}; "
             "check the target's range" + ("" if loss.smoothed else ", or give it smoothed=True")
         )
-    return losses
+    return losses, largest

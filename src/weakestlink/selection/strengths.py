@@ -1,10 +1,8 @@
 """How strongly to shrink each subtree, judged by the folds that cross-validation has grown."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-from weakestlink._engine.strengths import best_strengths, error_changes
+from weakestlink._engine.strengths import error_changes
 from weakestlink.numerics import Floats, Ints, read_only
 from weakestlink.pruning.subtrees import Subtrees
 from weakestlink.selection.fold_trees import GrownFold
@@ -12,7 +10,7 @@ from weakestlink.tasks.means import predicts_means, unweighed
 
 
 def shrunk_errors(path: Subtrees, fold: GrownFold, starts: Ints) -> Floats | None:
-    """A fold's part in `strengths_from`; None if the tree does not predict means.
+    """A fold's `error_changes`; None if the tree does not predict means.
 
     `starts` has the step of `path` from which each of the fold's nodes is no longer a branch.
     """
@@ -25,9 +23,3 @@ def shrunk_errors(path: Subtrees, fold: GrownFold, starts: Ints) -> Floats | Non
     weights = rows.weights if target.class_weights is None else read_only(rows.plain_weights)
     centre = path.tree.values.item(0) if tree.values.ndim == 1 else 0.0
     return error_changes(tree.packed, values, centre, starts, len(path), (reached, rows.y, weights))
-
-
-def strengths_from(parts: Sequence[Floats | None]) -> Floats | None:
-    """For each subtree, the strength of `shrink` with the least held-out squared error."""
-    known = [part for part in parts if part is not None]
-    return best_strengths(known) if known else None

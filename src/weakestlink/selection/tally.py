@@ -58,11 +58,11 @@ def visits(
     told = forecasts(tree, loss, path.tree, spans["node"].astype(np.intp))
     y, weights = held_out.y.take(order, axis=0), held_out.weights.take(order)
     work_out = partial(_losses, tree.schema.target, loss, *told, spans, y, count)
-    losses = work_out()
+    losses, largest = work_out()
     is_kept = count <= max(_MOST_KEPT, told[0].size + y.size)
     counts = _ONE_EACH if held_out.counts is None else held_out.counts[order].astype(np.float64)
-    largest = np.abs(losses).max(), weights.max()
-    return Visits(spans, (lambda: losses) if is_kept else work_out, weights, counts, largest)
+    again = (lambda: losses) if is_kept else (lambda: work_out()[0])
+    return Visits(spans, again, weights, counts, (largest, weights.item(weights.argmax())))
 
 
 def tallied(n_steps: int, parts: Sequence[Visits], repeats: float = 1) -> Errors:
@@ -96,7 +96,7 @@ def _losses(
     spans: Array,
     y: Floats,
     count: int,
-) -> Floats:
+) -> tuple[Floats, float]:
     visited, actual = np.empty(count, np.int64), np.empty((count, *y.shape[1:]))
     list_visits(spans, y.reshape(len(y), -1), visited, actual.ravel())
     return checked_losses(target, loss, values, labels, visited, actual)

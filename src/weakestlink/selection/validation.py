@@ -1,12 +1,13 @@
 """Score a sequence of subtrees on rows that did not grow it."""
 
-from collections.abc import Sequence
 from concurrent.futures import Executor
 from functools import partial
 from typing import Any, Literal, TypeAlias, TypedDict
 
+import numpy as np
 from attrs import evolve
 
+from weakestlink._engine.strengths import best_strengths
 from weakestlink.data.conforming import conform
 from weakestlink.data.dataset import Dataset, check_dataset
 from weakestlink.data.tables import Table
@@ -24,12 +25,15 @@ from weakestlink.selection.fold_trees import GrownFold, Sequencer, score_folds, 
 from weakestlink.selection.folds import Folds, make_folds
 from weakestlink.selection.losses import loss_of
 from weakestlink.selection.pooled import PooledLoss, on_rows, over_folds
-from weakestlink.selection.strengths import shrunk_errors, strengths_from
+from weakestlink.selection.strengths import shrunk_errors
 from weakestlink.selection.tally import starts_of, tallied, visits
 from weakestlink.tree.prediction import reach
 from weakestlink.wording import counted
 
 Loss: TypeAlias = Measure | PooledLoss
+
+_Scored: TypeAlias = tuple[Any, Floats | None]
+"""A fold's visits, or under a pooled loss its figure for each subtree; and its `shrunk_errors`."""
 
 STRENGTHS = (0.0, 1.0, 2.0, 5.0, 10.0, 20.0, 50.0, 100.0, 200.0, 500.0)
 
@@ -95,16 +99,23 @@ def cross_validate(
         and all(fold.held is None and fold.train.dtype == bool for fold in parts.each)
     )
     strengths = STRENGTHS if shrinkage == "auto" else (float(shrinkage),)
-    path, scores = score_folds(
+    sums = [_Sums(strength, loss) for strength in strengths]
+
+    def collect(results: list[_Scored]) -> None:
+        for own, result in zip(sums, results, strict=True):
+            own.add(*result)
+
+    path = score_folds(
         data,
         parts.each,
         partial(subtrees_of, grow, sequence, risk),
         lambda path, fold: [_score_fold(loss, strength, path, fold) for strength in strengths],
+        collect,
         together=partial(batch_of, grow, risk) if is_plain and can_bundle(grow, data) else None,
         executor=executor,
         progress=progress,
     )
-    curves = list(map(partial(_curve_of, path, loss, parts), strengths, zip(*scores, strict=True)))
+    curves = [own.curve(path, parts) for own in sums]
     if len(curves) == 1:
         return curves[0]
     return min(curves, key=lambda curve: float(curve.errors[minimum(curves[0])]))
@@ -127,10 +138,7 @@ def validate(path: Subtrees, data: Dataset | Table, *, loss: Loss | None = None)
     return Curve(path, *tallied(len(path), [scored]), tree.schema.target.loss_name(measure), method)
 
 
-def _score_fold(
-    loss: Loss | None, strength: float, path: Subtrees, fold: GrownFold
-) -> tuple[Any, Floats | None]:
-    """A fold's visits, or under a pooled loss its figure for each subtree; and `shrunk_errors`."""
+def _score_fold(loss: Loss | None, strength: float, path: Subtrees, fold: GrownFold) -> _Scored:
     (own, rows, reached), loss = fold, path.risk if loss is None else loss
     starts = starts_of(path, own)
     own = _shrunk(own, strength) if isinstance(own, Subtrees) else own
@@ -144,18 +152,29 @@ def _score_fold(
     return score, shrunk_errors(path, (own, rows, reached), starts)
 
 
-def _curve_of(
-    path: Subtrees, loss: Loss | None, folds: Folds, strength: float, results: Sequence[Any]
-) -> Curve:
-    path, loss = _shrunk(path, strength), path.risk if loss is None else loss
-    scores, errors = zip(*results, strict=True)
-    if isinstance(loss, Measure):
-        target = path.tree.schema.target
-        name = target.loss_name(loss_of(loss, target))
-        figures = tallied(len(path), scores, folds.times)
-    else:
-        name, figures = loss.name, over_folds(scores, loss, folds.times)
-    return Curve(path, *figures, name, folds.method, strength, strengths_from(errors))
+class _Sums:
+    """What the folds so far say of trees that are shrunk by one strength."""
+
+    def __init__(self, strength: float, loss: Loss | None) -> None:
+        self.strength, self.loss = strength, loss
+        self.scores: list[Any] = []
+        self.errors: Floats | None = None
+
+    def add(self, score: Any, errors: Floats | None) -> None:
+        self.scores.append(score)
+        if errors is not None:  # tree by tree, so that it is the same whichever were grown together
+            self.errors = np.add.reduce(errors) if self.errors is None else sum(errors, self.errors)
+
+    def curve(self, path: Subtrees, folds: Folds) -> Curve:
+        path, loss = _shrunk(path, self.strength), path.risk if self.loss is None else self.loss
+        if isinstance(loss, Measure):
+            target = path.tree.schema.target
+            name = target.loss_name(loss_of(loss, target))
+            figures = tallied(len(path), self.scores, folds.times)
+        else:
+            name, figures = loss.name, over_folds(self.scores, loss, folds.times)
+        strengths = None if self.errors is None else best_strengths(self.errors)
+        return Curve(path, *figures, name, folds.method, self.strength, strengths)
 
 
 def _shrunk(path: Subtrees, strength: float) -> Subtrees:

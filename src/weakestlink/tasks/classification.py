@@ -147,7 +147,7 @@ class Classification(Task):
 
     def base_value(self, value: Floats, n_rows: int) -> Floats:
         """A class that no training row has counts as one row."""
-        if value.all():
+        if 0 not in value.tolist():
             return value
         value = np.where(value > 0, value, 1 / n_rows)
         return np.asarray(value / value.sum())
@@ -169,19 +169,17 @@ class Classification(Task):
         label = Output("prediction", self.name, lambda vote: vote.label, self.classes)  # type: ignore[union-attr]
         if positive is None:
             return label, Output("probability", self.name, of_prediction, is_share=True)
-        return label, evolve(self.probabilities()[self.index(positive)], name="probability")
+        return label, self._probability("probability", self.index(positive))
 
     def probabilities(self) -> tuple[Output, ...]:
-        return tuple(
-            Output(
-                f"probability of {label}",
-                self.name,
-                lambda vote, at=at: vote.probabilities[at],  # type: ignore[misc]
-                is_share=True,
-                about=label,
-            )
-            for at, label in enumerate(self.classes)
-        )
+        names = (f"probability of {label}" for label in self.classes)
+        return tuple(map(self._probability, names, range(len(self.classes))))
+
+    def _probability(self, name: str, at: int) -> Output:
+        def of(vote: Any) -> float:
+            return vote.probabilities[at]  # type: ignore[no-any-return]
+
+        return Output(name, self.name, of, is_share=True, about=self.classes[at])
 
     def interest(self, sums: Floats, positive: Level | None) -> int:
         """`positive`; else the yes of a yes and a no; else the rarest, the later in a tie."""
@@ -191,7 +189,7 @@ class Classification(Task):
         if len(words) == 2 and set(words) in NO_AND_YES:
             return words.index(max(words))
         weights = sums / (self.class_weights or 1.0)
-        return int(np.flatnonzero(weights <= weights.min() * (1 + TOLERANCE))[-1])
+        return int((weights <= min(weights.tolist()) * (1 + TOLERANCE)).nonzero()[0][-1])
 
     def reported(self, sums: Floats, positive: Level | None) -> int | None:
         is_fixed = len(self.classes) == 2 or positive is not None
@@ -203,11 +201,13 @@ class Classification(Task):
     def rule_figures(
         self, values: Floats, labels: Any, base: Floats, about: int | None
     ) -> list[Any]:
-        subjects = labels if about is None else np.full(len(values), about)
-        rates, bases = self.headline(values, labels, about).tolist(), base[subjects].tolist()
-        lifts = [rate / own if own else None for rate, own in zip(rates, bases, strict=True)]
-        probabilities, names = zip(*values.T.tolist(), strict=True), self.labels
-        return [names[labels].tolist(), lifts, probabilities, names[subjects].tolist(), rates]
+        predictions, bases = list(map(self.classes.__getitem__, labels.tolist())), base.tolist()
+        subjects = labels.tolist() if about is None else [about] * len(values)
+        rates = self.headline(values, labels, about).tolist()
+        pairs = zip(rates, map(bases.__getitem__, subjects), strict=True)
+        lifts = [rate / own if own else None for rate, own in pairs]
+        probabilities = zip(*values.T.tolist(), strict=True)
+        return [predictions, lifts, probabilities, map(self.classes.__getitem__, subjects), rates]
 
     def observe(self, rows: Grouped, level: float) -> Observed:
         groups, y, weights, sizes = rows.groups, rows.y, rows.weights, rows.sizes

@@ -1,7 +1,6 @@
 """The door to a packed tree: its nodes' figures as named arrays."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 from attrs import frozen
@@ -9,7 +8,7 @@ from attrs import frozen
 from weakestlink._engine.packed import Packed
 from weakestlink.data.schema import Schema
 from weakestlink.measures import Measure
-from weakestlink.numerics import Array, Bools, Floats, Ints, read_only
+from weakestlink.numerics import Array, Bools, Floats, Ints, cached_property, read_only
 
 
 class NodeArrays:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from functools import cached_property
 from typing import Any, Protocol, TypeAlias
 
 import numpy as np
@@ -11,7 +10,7 @@ from attrs import Factory, field, frozen
 from weakestlink._engine.packed import Packed
 from weakestlink.data.schema import Schema
 from weakestlink.measures import Measure
-from weakestlink.numerics import TOLERANCE, Ints
+from weakestlink.numerics import TOLERANCE, Ints, cached_property
 from weakestlink.tasks.task import Task
 from weakestlink.tree.arrays import NodeArrays
 from weakestlink.tree.monotony import upheld
