@@ -4,12 +4,14 @@ Each says in `missing` whether a missing value passes. A level that the column's
 list counts as missing.
 """
 
+from collections.abc import Iterable, Mapping
 from typing import Any, TypeAlias
 
 from attrs import frozen
 
 from weakestlink.data.column import Column
 from weakestlink.data.reading import Level
+from weakestlink.rules.making import maker
 from weakestlink.tree.splits import Cut, Presence, Split, n_ways
 
 
@@ -72,16 +74,26 @@ def divide(condition: Condition, split: Split, column: Column) -> list[Condition
     levels = condition.levels if isinstance(condition, OneOf) else ()
     if isinstance(split, Presence):
         return [one_of(name, levels, missing=False), NoValue(name, gap == 1)]
-    groups: list[list[Level]] = [[] for _ in range(n_ways(split))]
     if isinstance(split, Cut):
         codes, cut = column.codes, column.encode(split.threshold)
-        for level in levels:
-            groups[codes[level] >= cut].append(level)
+        child_of = {level: int(codes[level] >= cut) for level in levels}
     else:
         child_of = {level: child for child, group in enumerate(split.groups) for level in group}
-        for level in levels:
-            groups[child_of.get(level, split.missing)].append(level)
-    return [one_of(name, tuple(group), missing=gap == child) for child, group in enumerate(groups)]
+    return share_out(condition, child_of, range(n_ways(split)), split.missing)
+
+
+def share_out(
+    condition: Condition, child_of: Mapping[Level, int], children: Iterable[int], missing: int
+) -> list[Condition]:
+    """What is left of a condition on levels in each child. Any level not listed goes as a gap."""
+    groups: dict[int, list[Level]] = {child: [] for child in children}
+    for level in condition.levels if isinstance(condition, OneOf) else ():
+        groups[child_of.get(level, missing)].append(level)
+    name, gap, make = condition.column, missing if condition.missing else -1, maker(OneOf)
+    return [
+        make(name, tuple(group), gap == child) if group else NoValue(name, gap == child)
+        for child, group in groups.items()
+    ]
 
 
 def _before(one: Any, other: Any, column: Column) -> bool:

@@ -12,13 +12,13 @@ from weakestlink._engine.passes import shrunk
 from weakestlink.data.reading import Level
 from weakestlink.measures import MOMENTS
 from weakestlink.numerics import Floats, Ints, check_amount
-from weakestlink.rules.conditions import Condition, Interval, anything, divide
+from weakestlink.rules.conditions import Condition, Interval, anything, divide, share_out
 from weakestlink.rules.making import maker
 from weakestlink.rules.rule import Rule, Rules
 from weakestlink.tasks.means import unweighed
 from weakestlink.tasks.task import Task
 from weakestlink.tree.interest import interest_of, positive_of, reported_by
-from weakestlink.tree.packing import read_stats, split_at
+from weakestlink.tree.packing import children_by_level, read_stats, split_at
 from weakestlink.tree.tree import Tree, TreeOrFit, tree_of
 
 _FIGURES = ("prediction", "lift", "probabilities", "about", "rate")
@@ -130,7 +130,12 @@ def _conditions(tree: Tree) -> Iterator[tuple[Condition, ...]]:
             met[position] = interval(column.name, old.low, cut, old.missing and not gap)
             second[position] = interval(column.name, cut, old.high, old.missing and gap)
             continue
-        split = split_at(packed, column, index, cut, gaps_go[index])
-        met[position], *later = divide(anything(column) if old is _UNASKED else old, split, column)
+        old = anything(column) if old is _UNASKED else old
+        if cut != cut:  # the same for subsets of levels
+            child_of = children_by_level(packed, column, index)
+            met[position], *later = share_out(old, child_of, packed.children(index), gaps_go[index])
+        else:
+            split = split_at(packed, column, index, cut, gaps_go[index])
+            met[position], *later = divide(old, split, column)
         for part in reversed(later):
             waiting.append({**met, position: part})

@@ -9,6 +9,7 @@ import numpy as np
 from weakestlink._engine.packed import NODE, ROUTE, Packed
 from weakestlink.bulk import many
 from weakestlink.data.column import Column
+from weakestlink.data.reading import Level
 from weakestlink.data.schema import Schema
 from weakestlink.measures import Stats
 from weakestlink.numerics import Ints
@@ -126,6 +127,13 @@ def read_splits(packed: Packed, schema: Schema, indices: Ints) -> list[Split | N
     ]
 
 
+def children_by_level(packed: Packed, column: Column, index: int) -> dict[Level, int]:
+    """The index of the child that each level goes to, at a Subsets split."""
+    first, levels = packed.nodes["first_route"].item(index), column.levels
+    routes = packed.routes[first : first + packed.nodes["n_routes"].item(index)]
+    return {levels[code]: child for code, child in routes.tolist()}
+
+
 def split_at(packed: Packed, column: Column, index: int, threshold: float, missing: int) -> Split:
     """The split of the branch at `index`, given its column and two fields of its record."""
     if threshold == math.inf:
@@ -133,8 +141,6 @@ def split_at(packed: Packed, column: Column, index: int, threshold: float, missi
     if threshold == threshold:
         return Cut(column.name, column.decode(threshold), int(missing != index + 1))
     groups: dict[int, list[Any]] = {child: [] for child in packed.children(index)}
-    first, levels = packed.nodes["first_route"].item(index), column.levels
-    end = first + packed.nodes["n_routes"].item(index)
-    for level, child in packed.routes[first:end].tolist():
-        groups[child].append(levels[level])
+    for level, child in children_by_level(packed, column, index).items():
+        groups[child].append(level)
     return Subsets(column.name, tuple(map(tuple, groups.values())), list(groups).index(missing))
