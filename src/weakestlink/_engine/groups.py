@@ -7,13 +7,13 @@ from weakestlink.numerics import Array, Floats, Ints
 
 
 @kernel
-def add_hashes(columns: Floats, bits: Array, rows: Ints, first: int, sums: Array) -> None:
+def add_hashes(columns: Floats, bits: Array, first: int, sums: Array) -> None:
     odd, half = np.uint64(0x9E3779B97F4A7C15), np.uint64(32)
     for column in range(len(columns)):
         salt = np.uint64(first + column + 1) * odd
-        for at in range(len(rows)):
-            value, key = columns[column, rows[at]], bits[column, rows[at]]
-            key = np.uint64(0) if value == 0 else key if value == value else np.uint64(1)
+        for at in range(len(sums)):
+            value = columns[column, at]
+            key = bits[column, at] * np.uint64(abs(value) > 0) + np.uint64(value != value)
             key = ((key ^ (key >> half)) + salt) * odd
             key = (key ^ (key >> half)) * odd
             sums[at] += key ^ (key >> half)

@@ -39,11 +39,11 @@ def _interactions(data: Dataset) -> Iterator[tuple[float, str]]:
     """For each flag and each column of many levels, the share of the variance in their product."""
     columns, x, counts = data.schema.columns, data.store.x, counts_of(data)
     flags = [at for at, c in enumerate(columns) if c.numbers == "flags" or len(c.levels) == 2]
-    residuals = data.y - data.y @ counts / data.n_rows
+    residuals = data.y - (data.y * counts).sum() / data.n_rows
     for column, values in zip(columns, x, strict=True) if flags else ():
         if column.kind != "category" or len(column.levels) <= MOST_UNPOOLED:
             continue
-        keys = np.nan_to_num(values.take(data.rows), nan=len(column.levels)).astype(np.intp)
+        keys = np.fmin(values.take(data.rows), len(column.levels)).astype(np.intp)
         sizes = totals_of(keys, counts)
         for at in flags if data.n_rows >= 2 * np.count_nonzero(sizes) else ():
             is_set = x[at].take(data.rows) == 1

@@ -89,11 +89,11 @@ def likeness(keys: Ints, sizes: Floats, counts: Ints, y: Floats) -> float:
     n_rows, n_keys = sizes.sum(), np.count_nonzero(sizes)
     if not (span := np.ptp(y)):
         return 0.0
-    deviations = (y - y @ counts / n_rows) / span
-    total = deviations**2 @ counts
+    deviations = (y - (y * counts).sum() / n_rows) / span  # `@` would wake the threads of BLAS
+    total = (counted := (squares := deviations**2) * counts).sum()
     between = (totals_of(keys, deviations * counts) ** 2 / np.maximum(sizes, 1)).sum()
     # With few repeats and a rare outcome, the rows of every key can agree by luck.
-    kurtosis = (deviations**2) ** 2 @ counts * n_rows / total**2
+    kurtosis = (squares * counted).sum() * n_rows / total**2
     doubt = 1 + 2 * np.sqrt(kurtosis / (n_rows - n_keys))
     luck = np.exp(-(n_rows - n_keys) / kurtosis)
     return float(1 - luck - doubt * (total - between) / (n_rows - n_keys) / (total / (n_rows - 1)))

@@ -79,8 +79,6 @@ def _is_fine(values: Floats) -> bool:
 
 def _fingerprints(columns: Floats, rows: Ints, *, first: int = 0) -> Array:
     """A hash of each row: the sum of its cells' hashes, so that a column can be taken out again."""
-    columns, sums = read_only(np.ascontiguousarray(columns)), np.zeros(len(rows), np.uint64)
-    add_hashes(
-        columns, columns.view(np.uint64), read_only(rows.astype(np.int64, copy=False)), first, sums
-    )
-    return sums
+    columns, sums = read_only(np.ascontiguousarray(columns)), np.zeros(columns.shape[1], np.uint64)
+    add_hashes(columns, columns.view(np.uint64), first, sums)
+    return sums.take(rows)

@@ -1,6 +1,7 @@
 """Which rows train and which are held out, for each way of giving folds."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,6 +23,7 @@ from weakestlink.selection.dealing import (
 
 COPIES_TOGETHER = "copies held out together"
 _FEW_FOLDS, _MOST_FOLD_ROWS = 100, 1_000_000_000
+_seeds = lru_cache(16)(np.random.SeedSequence)  # one takes as long to make as a small table to deal
 
 
 class Fold(NamedTuple):
@@ -107,7 +109,7 @@ def _dealt(data: Dataset, n_folds: int, repeats: int, seed: int, groups: Ints | 
         return [Fold(np.arange(1), np.arange(1))] * repeats
     n_folds = min(n_folds, data.n_rows if groups is None else int(groups.max()) + 1)
     _check_size(n_folds * repeats, len(data))
-    strata, generator = strata_of(data), np.random.default_rng(seed)
+    strata, generator = strata_of(data), np.random.default_rng(_seeds(seed))
 
     def deal() -> list[Fold]:
         if groups is not None:
