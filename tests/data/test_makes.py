@@ -26,7 +26,7 @@ MAKES = {
 }
 
 
-@pytest.mark.parametrize("times", [1, 1000])
+@pytest.mark.parametrize("times", [1, 2000])
 @pytest.mark.parametrize("make", MAKES)
 def test_short_and_long_columns_of_every_make(make, times):
     table = MAKES[make]({name: cells * times for name, cells in CELLS.items()})

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from attrs import astuple, frozen
 
+from weakestlink._engine.descent import Forks, lay_out
 from weakestlink.numerics import Array, Bools, Floats, Ints, cached_property, copied, read_only
 
 NODE = np.dtype(
@@ -27,9 +28,6 @@ NODE = np.dtype(
     align=True,
 )
 ROUTE = np.dtype([("level", np.int32), ("child", np.int32)])
-# All that routing needs at a cut, in a quarter of the space. `jump` is the distance from the first
-# child to the second, times two, plus one if missing values go to the second.
-_FORK = np.dtype([("threshold", np.float64), ("column", np.int32), ("jump", np.uint32)], align=True)
 PRUNED = "pruned"
 
 
@@ -101,16 +99,9 @@ class Packed:
         return index
 
     @cached_property
-    def forks(self) -> Array:
+    def forks(self) -> Forks:
         """The nodes as routing reads them."""
-        nodes, forks = self.nodes, np.empty(len(self), _FORK)
-        forks["threshold"], forks["column"], second = (
-            nodes["threshold"],
-            nodes["column"],
-            nodes["second"],
-        )
-        forks["jump"] = (second - np.arange(1, len(self) + 1)) * 2 + (nodes["missing"] == second)
-        return read_only(forks)
+        return lay_out(self.nodes, self.routes)
 
     @cached_property
     def roots(self) -> Ints:

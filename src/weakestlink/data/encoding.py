@@ -103,7 +103,7 @@ def encode_columns(columns: Columns, schema: Schema, used: Sequence[int]) -> lis
             return numbers.astype(np.float64, copy=False)
         return encode(columns.read_at(at), column)
 
-    is_slow = columns.n_rows >= _ROWS_FOR_THREADS and not schema.is_numeric
+    is_slow = columns.n_rows >= _ROWS_FOR_THREADS
     return spread(encoded, used, worthwhile=is_slow)
 
 

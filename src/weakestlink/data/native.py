@@ -13,8 +13,11 @@ import numpy as np
 
 from weakestlink.numerics import Array, Ints
 
+_FLOATS = {"Float16", "Float32", "Float64"}
+_INTEGERS = {f"{sign}Int{bits}" for sign in ("", "U") for bits in (8, 16, 32, 64)}
 _TEXT = ("str", "string", "string[pyarrow]", "large_string[pyarrow]")
-_FEWEST_FOR_POLARS = 1500  # its calls plan queries, which takes longer than listing fewer rows
+# Polars plans a query for each call, which pays only on this many rows.
+_FEWEST_TO_CODE, _FEWEST_TO_FILL = 1500, 8000
 
 
 class Coded(NamedTuple):
@@ -34,8 +37,9 @@ def numpy_numbers(source: Any) -> Array | None:
 def polars_numbers(series: Any) -> Array | None:
     """The same for a Polars series."""
     kind = type(series.dtype).__name__
-    is_whole = kind.startswith(("Int", "UInt")) and "128" not in kind
-    is_plain = kind.startswith("Float") or (is_whole and not series.has_nulls())
+    if kind in _FLOATS and len(series) >= _FEWEST_TO_FILL and series.has_nulls():
+        series = series.fill_null(np.nan)  # `to_numpy` would do that one value at a time
+    is_plain = kind in _FLOATS or (kind in _INTEGERS and not series.has_nulls())
     return series.to_numpy() if is_plain else None
 
 
@@ -85,7 +89,7 @@ def polars_labels(series: Any) -> Coded | None:
     """A Polars series of categories or of text."""
     kind, polars = type(series.dtype).__name__, nw.dependencies.get_polars()
     if kind in ("String", "Categorical"):
-        if len(series) < _FEWEST_FOR_POLARS:
+        if len(series) < _FEWEST_TO_CODE:
             return without_none(numbered(series.to_list()))
         series = series if kind == "String" else series.cast(polars.String)
         levels = [level for level in series.unique().to_list() if level is not None]

@@ -59,6 +59,11 @@ class Schema:
         return all(column.kind == "number" for column in self.columns)
 
     @cached_property
+    def takes_numbers(self) -> bool:
+        """Whether an array of numbers is the features as it stands."""
+        return all(column.takes_numbers for column in self.columns)
+
+    @cached_property
     def unordered(self) -> Array:
         """Which features are unordered categories."""
         return read_only(np.array([column.kind == "category" for column in self.columns], np.bool_))

@@ -53,13 +53,11 @@ def reach(tree: Tree, table: Table) -> Ints:
 
 
 def _is_encoded(table: Table, tree: Tree) -> bool:
-    """Whether `table` is a plain array of floats, which can be read where it lies."""
+    """Whether `table` is a plain array of numbers, none of which needs reading."""
     return (
         type(table) is np.ndarray
-        and table.dtype == np.float64
+        and table.dtype.kind in "fiu"
         and table.shape[1:] == (len(tree.schema.columns),)
         and table.size > 0
-        and table.flags.forc
-        and tree.schema.is_numeric
-        and not any(tree.schema.columns[at].rereads_values for at in tree.packed.used_columns)
+        and tree.schema.takes_numbers
     )
