@@ -7,6 +7,7 @@ routine    A compiled function that only kernels call.
 sums       What rows add up to: class weights, or a weight and weighted statistics.
 slot       The record of a node in growth. A subtree owns a range of slots, and one of positions.
 entry      One row in a sorted column: `rank in its node << 1 | starts a new value`.
+bin        The sums of the rows that share a value, in a column that is counted and not sorted.
 level      A value of a category. Gaps, the missing values, come last and count as one.
 group      What a search moves between sides: a level, or the pool of those that chance explains.
 candidate  A way to part a node in two, held as the sums of its first side.

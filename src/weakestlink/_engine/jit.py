@@ -52,6 +52,13 @@ def routine(function: Function) -> Function:
     return cast(Function, _compiled_into(_Part, compiled))
 
 
+def macro(function: Function) -> Function:
+    """A routine that melts into its callers, because a call would cost more than its work."""
+    compiled: Any = routine(function)
+    compiled.targetoptions["forceinline"] = True
+    return cast(Function, compiled)
+
+
 def _widened(kind: Any) -> Any:
     kind = types.unliteral(kind)
     return types.int64 if isinstance(kind, types.Integer) else kind
@@ -195,3 +202,21 @@ def pick(typing: Any, condition: Any, yes: Any, no: Any) -> Any:
     """`yes if condition else no`, on floats."""
     signature = types.float64(types.boolean, types.float64, types.float64)
     return signature, lambda context, builder, _, values: builder.select(*values)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def add_four(typing: Any, table: Any, at: Any, amounts: Any) -> Any:
+    """In a kernel: `table.flat[at : at + 4] += amounts`, with one load and one store."""
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        four = ir.VectorType(ir.DoubleType(), 4)
+        start = context.make_array(signature.args[0])(context, builder, values[0]).data
+        place = builder.bitcast(builder.gep(start, [values[1]]), four.as_pointer())
+        vector = four(ir.Undefined)
+        for lane in range(4):
+            amount = builder.extract_value(values[2], lane)
+            vector = builder.insert_element(vector, amount, ir.IntType(32)(lane))
+        builder.store(builder.fadd(builder.load(place, align=8), vector), place, align=8)
+        return context.get_dummy_value()
+
+    return types.void(table, types.int64, types.UniTuple(types.float64, 4)), emit

@@ -18,7 +18,8 @@ _MOST_ROUNDS = 8
 def grow_freely(space: Workspace) -> None:
     """Grow until the compiled stopping rule says no; a large tree's subtrees share the cores."""
     slots = space.work.slots
-    if space.work.entries.size < _CELLS_FOR_THREADS or (n_threads := thread_count()) == 1:
+    cells = len(space.work.rows) * len(space.source.features)
+    if cells < _CELLS_FOR_THREADS or (n_threads := thread_count()) == 1:
         space.run(0, len(slots), pause=False)
         return
 

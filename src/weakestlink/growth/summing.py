@@ -15,20 +15,25 @@ from weakestlink.tasks.curves import RowsInLeaves
 
 NOTHING = read_only(np.empty((0, 0)))
 _NO_COUNTS = read_only(np.empty(0, np.int64))
-_NO_SEARCH = np.empty(0, buffers.FEATURE), np.empty(0, STEP), np.empty(0, np.int64)
+_NO_SEARCH = (
+    *(np.empty(0, kind) for kind in (buffers.FEATURE, STEP, np.int64)),
+    np.empty((0, 0), np.uint16),
+    np.empty(0, np.int64),
+    np.empty(0),
+)
 
 
 def describe_rows(
     data: Dataset,
     criterion: Measure,
-    search: tuple[Array, Array, Ints] = _NO_SEARCH,
+    search: tuple[Array, ...] = _NO_SEARCH,
     *,
     reads_squares: bool = False,
 ) -> tuple[buffers.Source, Array]:
     """What the kernels read, and a job that says how rows add up.
 
-    A `search` needs the features, the steps of the stopping rule and the first columns. Unless it
-    `reads_squares`, it keeps of each row only the statistics that are `searched`.
+    A `search` is the rest of the source, from its features on. Unless it `reads_squares`,
+    it keeps of each row only the statistics that are `searched`.
     """
     store, statistics, table = data.store, criterion.statistics, NOTHING
     width, ordered = statistics.centred_width or 0, criterion.ordered

@@ -11,8 +11,8 @@ from weakestlink._engine.growing.buffers import Scratch, Source, Work, make_scra
 from weakestlink._engine.growing.loop import advance
 from weakestlink._engine.growing.pooling import MOST_UNPOOLED
 from weakestlink._engine.growing.roots import plant
-from weakestlink._engine.sorting import Sorted
 from weakestlink.data.dataset import Dataset
+from weakestlink.growth.binning import binned
 from weakestlink.growth.grids import sorted_by_cells
 from weakestlink.growth.plan import Plan
 from weakestlink.growth.summing import describe_rows
@@ -84,7 +84,9 @@ class Workspace:
 
     def new_scratch(self) -> Scratch:
         """Buffers for another thread."""
-        return make_scratch(self.scratch.job, self.scale, self.source, self.data.schema.most_levels)
+        return make_scratch(
+            self.scratch.job, self.scale, self.source, self.work, self.data.schema.most_levels
+        )
 
 
 def prepare(
@@ -100,8 +102,10 @@ def prepare(
     if data.schema is not plan.data.schema and data.schema != plan.data.schema:
         raise ValueError("a site's rows must be of the table that its options were checked against")
     criterion, in_order = plan.criterion, sorted_by_cells(data.store, plan.grids)
-    features = _features(plan, in_order)
-    search = features, plan.steps, np.array(plan.first, np.int64)
+    may_count = len(data.schema.target.classes) <= buffers.MOST_FEW_CLASSES
+    stored, *bins = binned(data.store, in_order, may_count=may_count)
+    features = _features(plan, stored)
+    search = features, plan.steps, np.array(plan.first, np.int64), *bins
     source, job = describe_rows(data, criterion, search, reads_squares=reads_squares(criterion))
     n_rows, width = len(data), job["width"].item()
     least = plan.min_leaf if data.counts is None else 1
@@ -112,7 +116,7 @@ def prepare(
     rows[:] = data.rows
     slots, sums = np.zeros(n_slots, buffers.SLOT), np.zeros((n_slots, width + width % 2))
     shared = in_order.entries
-    entries = np.empty((len(shared), n_rows + 1), np.uint32)
+    entries = np.empty((len(shared) - source.codes.shape[1], n_rows + 1), np.uint32)
     stats, noise = buffers.room_for_stats(job, n_rows), np.empty((n_rows * plan.pools, 3))
     work = Work(entries, rows, sides, moves, spare, stats, noise, slots, sums)
     room = np.empty((2, shared.shape[1] + 1), np.uint32)
@@ -138,16 +142,14 @@ def prepare(
     if depth:
         settings["whole_weight"], settings["whole_risk"] = plan.whole
     scale = data.schema.target.growth_scale(width)
-    scratch = make_scratch(job, scale, source, data.schema.most_levels)
+    scratch = make_scratch(job, scale, source, work, data.schema.most_levels)
     return Workspace(plan, data, scale, least, source, work, scratch, decide)
 
 
-def _features(plan: Plan, in_order: Sorted) -> Array:
+def _features(plan: Plan, stored: Array) -> Array:
     """What the search knows of each column."""
-    schema, counts = plan.data.schema, in_order.n_values
-    features = np.zeros(len(schema.columns), buffers.FEATURE)
-    features["unordered"], features["has_missing"] = schema.unordered, in_order.has_gaps
-    features["is_distinct"], features["n_values"] = counts == in_order.entries.shape[1], counts
+    schema, features = plan.data.schema, stored.copy()
+    features["unordered"] = schema.unordered
     if plan.pools:
         has_many = [len(column.levels) > MOST_UNPOOLED for column in schema.columns]
         features["is_pooled"] = schema.unordered & has_many

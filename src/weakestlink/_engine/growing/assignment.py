@@ -21,7 +21,8 @@ from weakestlink._engine.growing.candidates import (
     risk_of_child,
     score_candidates,
 )
-from weakestlink._engine.growing.cuts import last_group
+from weakestlink._engine.growing.columns import column_of, count_rows
+from weakestlink._engine.growing.cuts import last_group, value_at
 from weakestlink._engine.growing.levels import (
     add_up_levels,
     are_few,
@@ -41,25 +42,21 @@ def assign(source: Source, work: Work, scratch: Scratch, node: Record, tag: int)
     rows, sides = work.rows[start:stop], work.sides[start:stop]
     if tag == GIVEN:
         job["direction"] = _direction(source, node)
-        _count_children(marks, sides, rows, source.counts, node["n_children"], 0)
+        _count_children(marks, sides, rows, source.counts, node["n_children"])
         return
     column, position = tag >> COLUMN_SHIFT, (tag >> 1) & 0x7FFF_FFFF
-    entries, feature, values = (
-        work.entries[column, start:stop],
-        source.features[column],
-        source.x[column],
-    )
-    last = last_group(feature, values, rows, entries)
-    has_gaps = np.isnan(values[rows[entries[last] >> 1]])
+    count_rows(source, work, scratch, node)
+    own, feature = column_of(source, work, scratch, node, column), source.features[column]
+    last = last_group(own)
+    has_gaps = feature["has_missing"] and np.isnan(value_at(own, last))
     node["column"], node["n_children"], node["missing"], node["n_levels"] = column, 2, -1, 0
 
     # The column falls into runs of entries, each of which goes to one child.
     if feature["unordered"] and not tag & BY_PRESENCE:
         groups, vectors, keys = scratch.groups, scratch.vectors, scratch.keys
-        stats, noise = work.stats[start:stop], work.noise[start:stop]
-        count = n_runs = add_up_levels(job, entries, rows, source.counts, stats, groups, marks)
+        count = n_runs = add_up_levels(job, own, groups, marks)
         if feature["is_pooled"]:
-            count = pool_levels(source, scratch, entries, rows, stats, noise, count, has_gaps)
+            count = pool_levels(source, work, scratch, node, feature, own, count, has_gaps)
         if job["multiway"]:
             node["n_children"] = give_children(job, count, marks)
         elif tag & BY_SUBSETS and are_few(count, has_gaps):
@@ -84,19 +81,20 @@ def assign(source: Source, work: Work, scratch: Scratch, node: Record, tag: int)
     else:
         position = last if tag & BY_PRESENCE else position
         n_runs = 2 + (has_gaps & (position < last))
-        node["below"] = values[rows[entries[position - 1] >> 1]]
-        node["above"] = values[rows[entries[position] >> 1]]
+        node["below"], node["above"] = value_at(own, position - 1), value_at(own, position)
         marks[STARTS, 0], marks[STARTS, 1], marks[STARTS, 2] = 0, position, last
         marks[CHILD, 0], marks[CHILD, 1], marks[CHILD, 2] = 0, 1, ~tag & 1
-        marks[STARTS, n_runs] = stop - start
+        marks[STARTS, n_runs] = len(own.entries)
     job["direction"] = _direction(source, node)
     if has_gaps:
         node["missing"] = marks[CHILD, n_runs - 1]
     for run in range(n_runs):
         child = marks[CHILD, run]
         for at in range(marks[STARTS, run], marks[STARTS, run + 1]):
-            sides[entries[np.uintp(at)] >> 1] = child
-    _count_children(marks, sides, rows, source.counts, node["n_children"], n_runs)
+            own.sides[own.entries[np.uintp(at)] >> 1] = child
+    for at in range(len(rows) if feature["is_counted"] else 0):
+        sides[at] = own.sides[source.codes[rows[at], np.uintp(feature["place"])]]
+    _count_children(marks, sides, rows, source.counts, node["n_children"])
 
 
 @routine
@@ -106,16 +104,18 @@ def _direction(source: Source, node: Record) -> int:
 
 
 @routine
-def _count_children(
-    marks: Ints, sides: Array, rows: Array, counts: Ints, n_children: int, n_runs: int
-) -> None:
-    """Find the children's offsets and sizes, from the runs if there are any."""
+def _count_children(marks: Ints, sides: Array, rows: Array, counts: Ints, n_children: int) -> None:
+    """Find the children's offsets and sizes."""
     for child in range(n_children + 1):
         marks[OFFSETS, child] = marks[CHILD_SIZES, child] = 0
-    for run in range(n_runs):
-        marks[OFFSETS, marks[CHILD, run] + 1] += marks[STARTS, run + 1] - marks[STARTS, run]
-    for at in range(0 if n_runs else len(rows)):
-        marks[OFFSETS, sides[at] + 1] += 1
+    if n_children == 2:
+        n_second = 0
+        for at in range(len(rows)):
+            n_second += sides[at]
+        marks[OFFSETS, 1], marks[OFFSETS, 2] = len(rows) - n_second, n_second
+    else:
+        for at in range(len(rows)):
+            marks[OFFSETS, sides[at] + 1] += 1
     for at in range(len(rows) if len(counts) else 0):
         marks[CHILD_SIZES, sides[at]] += counts[rows[at]] - 1
     for child in range(n_children):

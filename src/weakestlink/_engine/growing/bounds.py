@@ -34,12 +34,12 @@ def value_of(job: Record, sums: Floats) -> float:
 
 
 @routine
-def forbid_outside(job: Record, block: Floats, vectors: Floats, count: int, bar: float) -> None:
+def forbid_outside(job: Record, block: Floats, vectors: Floats, count: int, bar: float) -> float:
     """Forbid the candidates that leave the bounds or go against the job's direction.
 
-    Those that score over the `bar` cannot win, so they are forbidden unseen.
+    Those that score over the `bar` cannot win, so they are forbidden unseen. Gives the least left.
     """
-    scores, about, whole = job["scores"], job["about"], 0.0
+    scores, about, whole, lowest = job["scores"], job["about"], 0.0, np.inf
     n_weights = job["width"] if job["layout"] <= MANY_CLASSES else 1
     for k in range(n_weights):
         whole += vectors[TOTAL, k]
@@ -58,6 +58,8 @@ def forbid_outside(job: Record, block: Floats, vectors: Floats, count: int, bar:
                 least, most = most, least
             is_allowed &= (job["low"] < least) & (most < job["high"])
         scores[at] = scores[at] if is_allowed else np.inf
+        lowest = scores[at] if scores[at] < lowest else lowest
+    return lowest
 
 
 @routine

@@ -11,7 +11,7 @@ import numpy as np
 
 from weakestlink._engine.growing.stopping import N_FACTS
 from weakestlink._engine.jit import shared
-from weakestlink.numerics import Array, Floats, Ints, Record
+from weakestlink.numerics import Array, Floats, Ints
 
 BLOCK = 520
 """Candidates scored in one call. Not a power of two, so that its rows spread over the cache."""
@@ -44,7 +44,8 @@ SLOT = np.dtype(
 FEATURE = np.dtype(
     [
         *((name, np.bool_) for name in ("unordered", "is_pooled", "has_missing", "is_distinct")),
-        ("n_values", np.int32),  # in the whole store, with missing as one
+        ("is_counted", np.bool_),
+        ("place", np.int32),  # among the counted columns, or among the others
         ("direction", np.int32),
     ],
     align=True,
@@ -67,6 +68,7 @@ JOB = np.dtype(
         *((name, np.int64) for name in ("n_rows", "filled", "best_tag", "undefined", "has_pool")),
         *((name, np.float64) for name in ("unsplit", "best_score", "slack")),
         *((name, np.float64) for name in ("spread", "variance", "directions", "mean_square")),
+        ("listed", np.int64),  # the list of its bins; until it is counted, minus the last node's
         # Monotone growth: which sum it is about, and the column in hand with its test of presence.
         *((name, np.int64) for name in ("is_bounded", "about", "direction", "presence")),
         *((name, np.float64) for name in ("low", "high", "margin", "unit")),
@@ -82,6 +84,10 @@ RUNNING, TOTAL, SCALE, AXIS, NEXT_AXIS, CENTRE, UNIT, POOL, PRIOR = range(9)
 COLUMNS, TAGS = range(2)
 # The rows of Scratch.marks, each with a place for every level of a column.
 STARTS, SIZES, GROUPS, CHILD, OFFSETS, CURSORS, CHILD_SIZES = range(7)
+# The rows of Scratch.lists, each with a place for every bin. Lists for nodes follow the last.
+BIN_SIDES, IN_ORDER, ALL_BINS = range(3)
+LENGTHS = 2
+"""In Scratch.spans, after the range of a list's node: how many bins each counted column uses."""
 
 
 class Source(NamedTuple):
@@ -96,12 +102,15 @@ class Source(NamedTuple):
     features: Array
     stop: Array
     first: Ints  # the column to split on at each of the first depths
+    codes: Array  # for each row, its bin in each counted column
+    first_bins: Ints  # of each counted column, and then the number of bins
+    bin_values: Floats
 
 
 class Work(NamedTuple):
     """What all threads share, each writing to its own nodes' ranges."""
 
-    entries: Array  # each column in sorted order; a row is known by its rank within its node
+    entries: Array  # each column that is not counted, in order; rows are ranks within their node
     rows: Array  # the row of the source at each position
     sides: Array  # the child that each row goes to
     moves: Array  # its rank there << 1 | whether that is a later child than the first
@@ -125,6 +134,11 @@ class Scratch(NamedTuple):
     marks: Ints
     draws: Ints  # columns in the order tried, and the contenders' tags
     gains: Floats  # of the contenders
+    bins: Floats  # the sums of each value of the counted columns, then its rows
+    bin_counts: Ints
+    bin_noise: Floats
+    lists: Array  # bins in use, as entries
+    spans: Ints
 
 
 def make_job(layout: int, width: int, searched: int, *, ordered: bool) -> Array:
@@ -142,14 +156,25 @@ def room_for_stats(job: Array, n_rows: int) -> Floats:
     return np.empty((n_rows, 2 if layout == MANY_CLASSES else searched + searched % 2))
 
 
-def make_scratch(job: Array, scale: Floats, source: Source, most_levels: int) -> Scratch:
+def make_scratch(
+    job: Array, scale: Floats, source: Source, work: Work, most_levels: int
+) -> Scratch:
     """One thread's buffers."""
+    n_bins, n_lists = len(source.bin_values), ALL_BINS + 1 + len(work.rows).bit_length()
+    lists = np.empty((n_lists, n_bins), np.uint32)
+    spans = np.zeros((n_lists, LENGTHS + source.codes.shape[1]), np.int64)
+    if n_bins:
+        lists[IN_ORDER], lists[ALL_BINS] = np.arange(n_bins), np.arange(1, 2 * n_bins, 2)
+        spans[ALL_BINS, 1] = len(work.rows)
+        spans[ALL_BINS, LENGTHS:] = source.first_bins[1:] - source.first_bins[:-1]
+    job = job.copy()
+    job["listed"] = 0
     width = len(scale) + len(scale) % 2  # sums are added two at a time
     room = 2 * most_levels + 4  # a search of all subsets holds each level, and missing, twice
     vectors = np.zeros((9, width))
     vectors[SCALE, : len(scale)] = scale
     return Scratch(
-        job.copy(),
+        job,
         np.zeros((width, BLOCK)),
         vectors,
         np.empty(N_FACTS + len(source.stop) + 1),
@@ -159,16 +184,22 @@ def make_scratch(job: Array, scale: Floats, source: Source, most_levels: int) ->
         np.empty((7, room), np.int64),
         np.empty((2, len(source.features)), np.int64),
         np.empty(len(source.features)),
+        _aligned_zeros(n_bins, work.stats.shape[1] // 4 * 4 + 4),
+        np.empty(n_bins, np.int64),
+        _aligned_zeros(n_bins, 4),
+        lists,
+        spans,
     )
+
+
+def _aligned_zeros(length: int, width: int) -> Floats:
+    """So that no four of them straddle two lines of the cache."""
+    room = np.zeros(length * width + 3)
+    first = -room.__array_interface__["data"][0] // 8 % 4
+    return room[first : first + length * width].reshape(length, width)
 
 
 @shared
 def capacity(n_rows: int, min_leaf: int) -> int:
     """The most nodes that a subtree over `n_rows` can have."""
     return 2 * (n_rows // min_leaf) - 1 if n_rows >= min_leaf else 1
-
-
-@shared
-def has_long_groups(feature: Record, n_rows: int) -> bool:
-    """Whether new values come so seldom in a node that it pays to branch on them."""
-    return bool(feature["n_values"] * 12 < n_rows)

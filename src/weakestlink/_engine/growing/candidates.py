@@ -5,6 +5,8 @@ vectorised call. Each has a tag, `column << 34 | position << 1 | missing_goes_fi
 candidates that tie, the lowest tag wins.
 """
 
+from typing import Any
+
 import numpy as np
 
 from weakestlink._engine.growing.bounds import forbid_outside, value_of
@@ -16,8 +18,6 @@ NO_TAG, GIVEN = 2**62, -1  # no candidate; one whose sides Python has filled in
 COLUMN_SHIFT = 34
 # Bits that say which walk over a category's levels a position belongs to, if not the ranked one.
 BY_SUBSETS, BY_PRESENCE = 1 << 32, 1 << 33
-# How to scan: a new group starts often, or seldom; or each row adds its weight to its own class.
-OFTEN, SELDOM, BY_CLASS = range(3)
 
 
 @routine
@@ -27,17 +27,20 @@ def scan(
     vectors: Floats,
     entries: Array,
     stats: Floats,
-    manner: int,
+    by_class: bool,
     low: int,
     high: int,
     tag: int,
 ) -> None:
-    """Add entries up to `high` to the running sums, proposing a cut at each group from `low` on."""
+    """Add entries up to `high` to the running sums, proposing a cut at each group from `low` on.
+
+    Rows that go `by_class` each add their weight to their own class.
+    """
     tags, start = job["tags"], 0
     while start <= high:
         filled = job["filled"]
         stop = start + BLOCK - filled if start + BLOCK - filled <= high else high + 1
-        if manner == BY_CLASS:
+        if by_class:
             for at in range(start, stop):
                 entry = entries[np.uintp(at)]
                 if entry & (at >= low):
@@ -46,7 +49,7 @@ def scan(
                     tags[np.uintp(filled)] = tag + 2 * at
                     filled += 1
                 vectors[RUNNING, np.uintp(stats[entry >> 1, 1])] += stats[entry >> 1, 0]
-        for pair in range(0 if manner == BY_CLASS else (job["searched"] + 1) >> 1):
+        for pair in range(0 if by_class else (job["searched"] + 1) >> 1):
             k, j = 2 * pair, 2 * pair + 1
             one, two, filled = vectors[RUNNING, k], vectors[RUNNING, j], job["filled"]
             first = start if start > low else low if low < stop else stop
@@ -54,21 +57,13 @@ def scan(
                 one += stats[entries[np.uintp(at)] >> 1, k]
                 two += stats[entries[np.uintp(at)] >> 1, j]
             slot = np.uintp(filled)
-            if manner == SELDOM:
-                for at in range(first, stop):
-                    if entries[np.uintp(at)] & 1:
-                        block[k, slot], block[j, slot], tags[slot] = one, two, tag + 2 * at
-                        slot += np.uintp(1)
-                    one += stats[entries[np.uintp(at)] >> 1, k]
-                    two += stats[entries[np.uintp(at)] >> 1, j]
-            else:
-                for at in range(first, stop):
-                    # Written always and kept only at a group's start, so that nothing branches.
-                    entry = entries[np.uintp(at)]
-                    block[k, slot], block[j, slot], tags[slot] = one, two, tag + 2 * at
-                    slot += np.uintp(entry & 1)
-                    one += stats[entry >> 1, k]
-                    two += stats[entry >> 1, j]
+            for at in range(first, stop):
+                # Written always and kept only at a group's start, so that nothing branches.
+                entry = entries[np.uintp(at)]
+                block[k, slot], block[j, slot], tags[slot] = one, two, tag + 2 * at
+                slot += np.uintp(entry & 1)
+                one += stats[entry >> 1, k]
+                two += stats[entry >> 1, j]
             filled = np.int64(slot)
             vectors[RUNNING, k], vectors[RUNNING, j] = one, two
         job["filled"], start = filled, stop
@@ -81,12 +76,9 @@ def judge(job: Record, block: Floats, vectors: Floats) -> None:
     """Score the block's candidates against the best so far, and empty it."""
     count, scores, tags = job["filled"], job["scores"], job["tags"]
     job["filled"] = 0
-    if count and score_candidates(job, block, vectors, count):
-        least, tag = np.inf, NO_TAG
-        for at in range(count):
-            least = scores[at] if scores[at] < least else least
-        if least == np.inf:
-            return
+    least = score_candidates(job, block, vectors, count) if count else np.inf
+    if least < np.inf and least <= job["best_score"] + job["slack"]:
+        tag = NO_TAG
         if job["has_score"] and least < job["best_score"]:  # it has a unit of its own
             job["slack"] = TOLERANCE * abs(least)
         bar = least + job["slack"]
@@ -97,8 +89,8 @@ def judge(job: Record, block: Floats, vectors: Floats) -> None:
 
 
 @routine
-def score_candidates(job: Record, block: Floats, vectors: Floats, count: int) -> bool:
-    """Give each candidate in the block its score; lower is better. May any beat the best so far?
+def score_candidates(job: Record, block: Floats, vectors: Floats, count: int) -> float:
+    """Give each candidate in the block its score; lower is better. Gives the least.
 
     Every split in two passes through here, so this is the one place to forbid one, by a score of
     infinity. The block has its first side's sums, and `vectors[TOTAL]` has the node's. A split
@@ -106,14 +98,25 @@ def score_candidates(job: Record, block: Floats, vectors: Floats, count: int) ->
     """
     scores, forbidden = job["scores"], np.inf if job["may_forbid"] else np.nan
     score_block(job["scorer"], block, count, vectors[TOTAL], vectors[SCALE], scores)
-    bar, contenders, defined = job["best_score"] + job["slack"], 0, 0
+    defined, lowest = 0, 0x7FFF_FFFF_FFFF_FFFF
     for at in range(count):
-        contenders += scores[at] <= bar
         defined += (scores[at] - scores[at] == 0) | (scores[at] == forbidden)
+        own = _mirrored(np.float64(scores[at]).view(np.int64))
+        lowest = own if own < lowest else lowest
     job["undefined"] |= defined < count
-    if job["is_bounded"] and contenders:
-        forbid_outside(job, block, vectors, count, bar)
-    return contenders > 0
+    least, bar = (
+        float(np.int64(_mirrored(lowest)).view(np.float64)),
+        job["best_score"] + job["slack"],
+    )
+    if job["is_bounded"] and least <= bar:
+        return forbid_outside(job, block, vectors, count, bar)
+    return least
+
+
+@routine
+def _mirrored(bits: Any) -> Any:
+    """A float's bits as an integer in the same order, and back. LLVM vectorises their minimum."""
+    return bits ^ (bits >> 63 & 0x7FFF_FFFF_FFFF_FFFF)
 
 
 @routine

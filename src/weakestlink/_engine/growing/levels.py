@@ -14,6 +14,7 @@ from weakestlink._engine.growing.buffers import (
     TOTAL,
 )
 from weakestlink._engine.growing.candidates import risk_of_child
+from weakestlink._engine.growing.columns import Column
 from weakestlink._engine.jit import routine
 from weakestlink.numerics import Array, Floats, Ints, Record
 
@@ -22,17 +23,9 @@ _POWER_STEPS = 8
 
 
 @routine
-def add_up_levels(
-    job: Record,
-    entries: Array,
-    rows: Array,
-    counts: Ints,
-    stats: Floats,
-    groups: Floats,
-    marks: Ints,
-) -> int:
+def add_up_levels(job: Record, own: Column, groups: Floats, marks: Ints) -> int:
     """Find where each level starts and what its rows add up to. Gives the number of levels."""
-    count = 0
+    entries, rows, counts, stats, count = own.entries, own.rows, own.counts, own.stats, 0
     if job["layout"] == MANY_CLASSES:
         for at in range(len(entries)):
             if entries[at] & 1:

@@ -135,12 +135,7 @@ def _divide(source: Source, work: Work, scratch: Scratch, node: Record, slot: in
     moves, spare = work.moves[start:stop], work.spare[start:stop]
     part_rows(rows, sides, moves, spare, marks, node["n_children"])
     for column in range(len(source.features) if goes_on else 0):
-        part_column(
-            source.features[column],
-            work.entries[column, start:stop],
-            sides,
-            moves,
-            spare,
-            marks,
-            node["n_children"],
-        )
+        feature = source.features[column]
+        if not feature["is_counted"]:
+            entries = work.entries[feature["place"], start:stop]
+            part_column(feature, entries, sides, moves, spare, marks, node["n_children"])

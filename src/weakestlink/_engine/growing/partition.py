@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from weakestlink._engine.growing.buffers import CONSTANT, CURSORS, OFFSETS, has_long_groups
+from weakestlink._engine.growing.buffers import CONSTANT, CURSORS, OFFSETS
 from weakestlink._engine.jit import routine
 from weakestlink.numerics import Array, Ints, Record
 
@@ -44,19 +44,6 @@ def part_in_two(feature: Record, entries: Array, moves: Array, first: Array, sec
             move = moves[entries[at] >> 1]
             first[np.uintp(at - n_second)] = second[np.uintp(n_second)] = move | 1
             n_second += move & 1
-    elif has_long_groups(feature, len(entries)):  # so few do that each is marked when it has ended
-        first_start = second_start = 0
-        for at in range(len(entries)):
-            entry = entries[at]
-            if entry & 1:
-                first[np.uintp(first_start)] |= 1
-                second[np.uintp(second_start)] |= 1
-                first_start, second_start = at - n_second, n_second
-            move = moves[entry >> 1]
-            first[np.uintp(at - n_second)], second[np.uintp(n_second)] = move, move - 1
-            n_second += move & 1
-        first[np.uintp(first_start)] |= 1
-        second[np.uintp(second_start)] |= 1
     else:
         first_owes = second_owes = 1  # a group has started since this side's last entry
         for at in range(len(entries)):

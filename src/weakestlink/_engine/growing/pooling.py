@@ -24,9 +24,11 @@ from weakestlink._engine.growing.buffers import (
     UNIT,
     Scratch,
     Source,
+    Work,
 )
+from weakestlink._engine.growing.columns import Column
 from weakestlink._engine.growing.levels import weight_of
-from weakestlink._engine.jit import routine
+from weakestlink._engine.jit import add_four, routine
 from weakestlink.numerics import Array, Floats, Record
 
 MOST_UNPOOLED = 12
@@ -44,19 +46,30 @@ _ENERGY, _MASS, _SQUARES = range(3)
 @routine
 def pool_levels(
     source: Source,
+    work: Work,
     scratch: Scratch,
-    entries: Array,
-    rows: Array,
-    stats: Floats,
-    noise: Floats,
+    node: Record,
+    feature: Record,
+    own: Column,
     count: int,
     has_gaps: bool,
 ) -> int:
     """Turn `count` levels into groups: the named ones in order, then any pool. Gives how many."""
     job, vectors, sums, marks = scratch.job[0], scratch.vectors, scratch.groups, scratch.marks
+    start, stop = node["start"], node["stop"]
+    rows, noise = work.rows[start:stop], work.noise[start:stop]
     if job["variance"] < 0:  # once for all of a node's columns
-        _measure_noise(source, job, vectors, rows, stats, noise)
-    _find_trusts(scratch, entries, noise, count)
+        _measure_noise(source, job, vectors, rows, work.stats[start:stop], noise)
+    if feature["is_counted"]:
+        place = np.uintp(feature["place"])
+        for level in range(count):
+            for k in range(3):
+                scratch.bin_noise[own.entries[level] >> 1, k] = 0.0
+        for at in range(len(rows)):
+            amounts = noise[at, _ENERGY], noise[at, _MASS], noise[at, _SQUARES], 0.0
+            add_four(scratch.bin_noise, 4 * source.codes[rows[at], place], amounts)
+        noise = scratch.bin_noise
+    _find_trusts(scratch, own.entries, noise, count)
     trusts, width = scratch.keys[0], job["searched"]
     if has_gaps:  # where they go, unseen labels go
         trusts[count - 1] = 0.0

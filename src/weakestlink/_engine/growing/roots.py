@@ -28,7 +28,9 @@ def plant(
         for rank in range(stop - start):
             moves[work.rows[start + rank]] = rank << 1
         for column in range(len(shared)):
-            own, every = work.entries[column, start:], shared[column]
+            if features[column]["is_counted"]:
+                continue
+            own, every = work.entries[features[column]["place"], start:], shared[column]
             if stop - start < len(every):
                 part_in_two(features[column], every, moves, own, dropped)
             else:

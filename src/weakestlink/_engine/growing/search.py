@@ -18,7 +18,8 @@ from weakestlink._engine.growing.buffers import (
     Work,
 )
 from weakestlink._engine.growing.candidates import COLUMN_SHIFT, NO_TAG, judge, risk_of_sums
-from weakestlink._engine.growing.cuts import last_group, try_cuts
+from weakestlink._engine.growing.columns import column_of, count_rows
+from weakestlink._engine.growing.cuts import last_group, try_cuts, value_at
 from weakestlink._engine.growing.levels import add_up_levels
 from weakestlink._engine.growing.pooling import pool_levels
 from weakestlink._engine.growing.stopping import (
@@ -55,7 +56,7 @@ def take_up(source: Source, work: Work, scratch: Scratch, node: Record, sums: Fl
         vectors[TOTAL, k] = sums[k]
     if node["depth"] == 0:
         job["whole_weight"], job["whole_risk"] = weight, risk
-    job["n_rows"], job["variance"] = node["n_rows"], -1.0
+    job["n_rows"], job["variance"], job["listed"] = node["n_rows"], -1.0, -abs(job["listed"])
     job["unsplit"], job["slack"] = risk, TOLERANCE * abs(risk)
     if job["is_bounded"]:
         take_bounds(job, node)
@@ -80,14 +81,14 @@ def search(source: Source, work: Work, scratch: Scratch, node: Record, each: boo
     That is one, the best, unless `each` column is to have its own.
     """
     job, block, vectors, draws = scratch.job[0], scratch.block, scratch.vectors, scratch.draws
-    start, stop, n_columns = node["start"], node["stop"], len(source.features)
-    rows, stats = work.rows[start:stop], work.stats[start:stop]
+    n_columns = len(source.features)
     job["best_score"], job["best_tag"] = np.inf, NO_TAG
     forced = source.first[node["depth"]] if node["depth"] < len(source.first) else -1
     seed, n_tried, n_found = node["seed"], 0, 0
     for column in range(n_columns):
         draws[COLUMNS, column] = column
 
+    count_rows(source, work, scratch, node)
     for draw in range(n_columns):
         pick, is_forced = draw, (draw == 0) & (forced >= 0)
         if is_forced:
@@ -98,30 +99,25 @@ def search(source: Source, work: Work, scratch: Scratch, node: Record, each: boo
         column = draws[COLUMNS, pick]
         draws[COLUMNS, pick] = draws[COLUMNS, draw]
 
-        entries, feature = work.entries[column, start:stop], source.features[column]
-        last, tag = last_group(feature, source.x[column], rows, entries), column << COLUMN_SHIFT
+        own, feature = column_of(source, work, scratch, node, column), source.features[column]
+        last, tag = last_group(own), column << COLUMN_SHIFT
         n_tried += last > 0
-        has_gaps = (
-            feature["has_missing"]
-            and last > 0
-            and np.isnan(source.x[column, rows[entries[last] >> 1]])
-        )
+        has_gaps = feature["has_missing"] and last > 0 and np.isnan(value_at(own, last))
         if job["direction"] | feature["direction"]:  # a block's candidates share one direction
             judge(job, block, vectors)
             job["direction"] = feature["direction"]
             job["presence"] = tag + 2 * last if has_gaps else NO_TAG
         if last == 0:
-            entries[0] = CONSTANT
+            if not feature["is_counted"]:
+                own.entries[0] = CONSTANT
         elif not feature["unordered"]:
-            end = last if has_gaps else len(entries)
-            try_cuts(job, block, vectors, feature, entries, rows, source.counts, stats, end, tag)
+            try_cuts(job, block, vectors, own, last if has_gaps else len(own.entries), tag)
         else:
-            groups, marks, noise = scratch.groups, scratch.marks, work.noise[start:stop]
-            count = add_up_levels(job, entries, rows, source.counts, stats, groups, marks)
+            count = add_up_levels(job, own, scratch.groups, scratch.marks)
             if feature["is_pooled"]:
                 if has_gaps:
                     try_presence(scratch, count, tag)
-                count = pool_levels(source, scratch, entries, rows, stats, noise, count, has_gaps)
+                count = pool_levels(source, work, scratch, node, feature, own, count, has_gaps)
             try_levels(scratch, count, has_gaps, tag)
 
         # Past its share of columns, a node goes on drawing only until one of them can be split.

@@ -17,7 +17,6 @@ from weakestlink._engine.growing.candidates import (
     BY_PRESENCE,
     BY_SUBSETS,
     NO_TAG,
-    OFTEN,
     judge,
     offer,
     restart,
@@ -42,7 +41,7 @@ def try_presence(scratch: Scratch, count: int, tag: int) -> None:
         for level in range(count):
             ranking[level] = level << 1 | 1
         restart(vectors)
-        scan(job, block, vectors, ranking, groups, OFTEN, count - 1, count - 1, tag | BY_PRESENCE)
+        scan(job, block, vectors, ranking, groups, False, count - 1, count - 1, tag | BY_PRESENCE)
 
 
 @routine
@@ -60,7 +59,7 @@ def try_levels(scratch: Scratch, count: int, has_gaps: bool, tag: int) -> None:
     if job["ordered"] or not are_few(count, has_gaps):
         high = rank_levels(job, count, groups, vectors, scratch.keys[0], marks, ranking)
         restart(vectors)
-        scan(job, block, vectors, ranking, groups, OFTEN, 1, high, tag)
+        scan(job, block, vectors, ranking, groups, False, 1, high, tag)
         if count == 2 or ranking[1] & ranking[high] & 1:
             return
         if job["ordered"] and not _short_cut_leads(scratch, count, tag):
@@ -70,7 +69,7 @@ def try_levels(scratch: Scratch, count: int, has_gaps: bool, tag: int) -> None:
     else:
         high = list_fillings(job, count, groups, marks, ranking)
     restart(vectors)
-    scan(job, block, vectors, ranking, groups, OFTEN, 1, high, tag | BY_SUBSETS)
+    scan(job, block, vectors, ranking, groups, False, 1, high, tag | BY_SUBSETS)
 
 
 @routine
@@ -85,7 +84,7 @@ def _short_cut_leads(scratch: Scratch, count: int, tag: int) -> bool:
     for at in range(count):
         ranking[at] ^= 1
     restart(vectors)
-    scan(job, block, vectors, ranking, scratch.groups, OFTEN, 1, count - 1, tag)
+    scan(job, block, vectors, ranking, scratch.groups, False, 1, count - 1, tag)
     judge(job, block, vectors)
     leads: bool = (job["best_tag"] != best) | (job["undefined"] != undefined)
     job["best_score"], job["best_tag"], job["undefined"] = score, best, undefined
