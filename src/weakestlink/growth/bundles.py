@@ -37,10 +37,10 @@ def can_bundle(grower: Grower, data: Dataset) -> bool:
 
 def bundle(data: Dataset, parts: Sequence[Array]) -> Bundle:
     """The rows of `data` under each of some masks or indices, end to end."""
-    rows = [data.rows[mask] for mask in parts]
-    counts = None if data.counts is None else np.concatenate([data.counts[mask] for mask in parts])
-    sizes = tuple(map(len, rows))
-    return Bundle(data.schema, data.store, np.concatenate(rows), counts=counts, sizes=sizes)
+    indices = [part.nonzero()[0] if part.dtype.kind == "b" else part for part in parts]
+    every, sizes = np.concatenate(indices), tuple(map(len, indices))
+    counts = None if data.counts is None else data.counts.take(every)
+    return Bundle(data.schema, data.store, data.rows.take(every), counts=counts, sizes=sizes)
 
 
 def grow_forest(grower: Grower, rows: Bundle) -> Forest:
