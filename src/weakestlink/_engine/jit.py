@@ -1,165 +1,143 @@
 """How inner loops are compiled: on first use, without the GIL, and cached on disk.
 
 Numba's memory manager is off, so a kernel cannot allocate. It writes only to buffers that it was
-handed, counts no references, and compiles in about half the time.
-
-This is the one file that touches numba's internals, and so the one to check against a new release.
+handed, and counts no references. `compiler/pipeline.py` says what else it must do without.
 """
 
-import pickle
-import sys
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
+from functools import cache, partial
 from typing import Any, TypeVar, cast
 
-import llvmlite
 import numba
-import numpy as np
-from llvmlite import binding, ir
+from llvmlite import ir
 from numba import cloudpickle, types
-from numba.core import cgutils, errors, serialize
-from numba.core.caching import CompileResultCacheImpl, NullCache
-from numba.core.ccallback import CFunc
-from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler import Compiler
-from numba.core.sigutils import normalize_signature
-from numba.extending import intrinsic, register_jitable
+from numba.core import cgutils, errors
+from numba.core.typing.templates import AbstractTemplate, infer_global
+from numba.extending import intrinsic, lower_builtin, register_jitable
 
-from weakestlink._engine.cache import fingerprint, read_entry, write_entry
+from weakestlink._engine.cache import fingerprint
+from weakestlink._engine.compiler.loading import KernelLoader, compiled_part, loaded
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 COMPILE_ERRORS = (errors.NumbaError, errors.UnsupportedBytecodeError)
 FLOATS, INTEGER = types.CPointer(types.float64), types.int64
 
-_OPTIONS = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_RESULTS = {None: types.none, bool: types.boolean, int: types.int64, float: types.float64}
 
 
 def kernel(function: Function) -> Function:
     """Compile a loop that Python calls."""
-    compiled = numba.njit(nogil=True, **_OPTIONS)(function)
-    compiled._cache = _DiskCache(function)
-    return cast(Function, _compiled_into(_Program, compiled))
+    compiled = numba.njit(function)
+    compiled._cache = KernelLoader(function)
+    return cast(Function, compiled)
 
 
-def routine(function: Function) -> Function:
-    """Compile a function that only kernels call."""
-    compiled = numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function)
-    template = compiled.get_call_template
-    # Numba would compile a copy for each constant argument, and for each width of integer.
-    compiled.get_call_template = lambda kinds, named: template(tuple(map(_widened, kinds)), named)
-    return cast(Function, _compiled_into(_Part, compiled))
+def routine(function: Function, *, melts: bool = False) -> Function:
+    """Let compiled code call a function, by position. It becomes part of each kernel that does."""
+    part = cache(partial(compiled_part, function, forceinline=melts))
+
+    def address(context: Any, builder: Any, signature: Any) -> Any:
+        context.add_linking_libs([part(signature.args).library])
+        return context.declare_function(builder.module, part(signature.args).fndesc)
+
+    return _called_at(address, function, lambda kinds: part(kinds).signature.return_type)
+
+
+def shared(function: Function) -> Function:
+    """A routine that Python calls too, uncompiled."""
+    return routine(function)
 
 
 def macro(function: Function) -> Function:
     """A routine that melts into its callers, because a call would cost more than its work."""
-    compiled: Any = routine(function)
-    compiled.targetoptions["forceinline"] = True
-    return cast(Function, compiled)
+    return routine(function, melts=True)
 
 
-def _widened(kind: Any) -> Any:
-    kind = types.unliteral(kind)
-    return types.int64 if isinstance(kind, types.Integer) else kind
+def on_demand(function: Function) -> Function:
+    """A routine that is compiled apart, when a call first reaches it, and serves every kernel.
+
+    It is never inlined, and its annotation gives its result: None, bool, int or float.
+    """
+    result = _RESULTS[function.__annotations__["return"]]
+    return _called_at(partial(_fetched, function), function, lambda _: result)
 
 
-def shared(function: Function) -> Function:
-    """Let kernels call a function that stays plain Python for everyone else."""
-    return cast(Function, register_jitable(**_OPTIONS)(function))
+def _called_at(address: Callable[..., Any], function: Function, result: Any) -> Function:
+    """Teach numba that a call of `function` is one of `address`, with the type `result(kinds)`."""
+
+    class Template(AbstractTemplate):  # type: ignore[misc]
+        key = function
+
+        def generic(self, given: Any, named: Any) -> Any:
+            # Else there would be a copy for each constant argument, and for each width of integer.
+            kinds = tuple(
+                types.int64 if isinstance(each, types.Integer) else types.unliteral(each)
+                for each in given
+            )
+            return None if named else result(kinds)(*kinds)
+
+    def call(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        callee, convention = address(context, builder, signature), context.call_conv
+        status, value = convention.call_function(
+            builder, callee, signature.return_type, signature.args, values
+        )
+        with cgutils.if_unlikely(builder, status.is_error):
+            convention.return_status_propagate(builder, status)
+        return value
+
+    infer_global(function, types.Function(Template))
+    lower_builtin(function, types.VarArg(types.Any))(call)
+    return function
+
+
+def _fetched(function: Any, context: Any, builder: Any, signature: Any) -> Any:
+    """Code that asks Python for a routine's address the first time, and remembers it."""
+    pointer = context.call_conv.get_function_type(
+        signature.return_type, signature.args
+    ).as_pointer()
+    slot = cgutils.add_global_variable(builder.module, pointer, "address")
+    slot.linkage, slot.initializer = "internal", pointer(None)
+    known = partial(builder.load_atomic, slot, "acquire", 8)
+    with cgutils.if_unlikely(builder, cgutils.is_null(builder, known())):
+        python = context.get_python_api(builder)
+        lock = python.gil_ensure()
+        question = partial(_address_of, function, signature.args, signature.return_type)
+        ask = python.unserialize(python.serialize_object(question))
+        answer = python.call_function_objargs(ask, [])  # null if `ask` is
+        python.decref(ask)
+        with cgutils.if_unlikely(builder, cgutils.is_null(builder, answer)):  # as after Ctrl-C
+            python.gil_release(lock)
+            context.call_conv.return_exc(builder)
+        address = builder.bitcast(python.long_as_voidptr(answer), pointer)
+        builder.store_atomic(address, slot, "release", 8)
+        python.decref(answer)
+        python.gil_release(lock)
+    return known()
+
+
+@cache
+def _address_of(function: Any, kinds: Any, result: Any) -> int:
+    return loaded(function, kinds, result).address
 
 
 def inline(function: Function, *, boundscheck: bool = False) -> Function:
-    """The same for a function that must melt into its caller, and may allocate."""
+    """Let compiled code call a formula, which may use all of numba and melts into its caller."""
     options = {"error_model": "numpy", "forceinline": True, "boundscheck": boundscheck}
     return cast(Function, register_jitable(**options)(function))
 
 
-def callback(function: Callable[..., None], arguments: tuple[Any, ...], *, keep: bool) -> Any:
-    """Compile a function that kernels call through its `.address`; perhaps `keep` it on disk."""
+def callback(function: Callable[..., None], kinds: Any, *, keep: bool, allocates: bool) -> int:
+    """The address of a function compiled for `score_block` to call; perhaps `keep` it on disk."""
     if keep:  # closures of one factory share a name, under which the linker would confuse them
         function.__qualname__ += fingerprint(function)[:16]
-    compiled = CFunc(function, (arguments, types.void), locals={}, options={"error_model": "numpy"})
-    if keep:
-        compiled._cache = _DiskCache(function)
-    compiled.compile()
-    return compiled
+    options = {"no_cfunc_wrapper": False, "_nrt": allocates}
+    return loaded(function, kinds, types.none, keep=keep, **options).address
 
 
 def pickled(value: object) -> bytes:
     """What `pickle.loads` can read, with the code of any function that it could not import."""
     return bytes(cloudpickle.dumps(value))
-
-
-class _Part(JITCodeLibrary):  # type: ignore[misc]
-    """Code that is only ever linked into other code."""
-
-    def finalize(self) -> None:
-        module, codegen = self._final_module, self._codegen
-        # Numba stores a pointer in each function's environment, so that much must be in memory.
-        places = (str(each) for each in module.global_variables if "NumbaEnv" in each.name)
-        codegen._add_module(binding.parse_assembly("\n".join(places)))
-        codegen._engine.finalize_object()
-        for library in dict.fromkeys(self._linking_libraries):
-            module.link_in(library._get_module_for_linking(), preserve=True)
-        self._finalized = True
-
-    def get_pointer_to_function(self, name: str) -> int:
-        self._ensure_finalized()
-        return 0
-
-
-class _Program(JITCodeLibrary):  # type: ignore[misc]
-    """A kernel, optimised as one program with its routines as private functions.
-
-    Numba would optimise each routine and make its machine code, then do both again in every caller
-    above it. This halves the grower's compile, and lets LLVM drop the hundreds of arguments that
-    tuples of arrays become.
-    """
-
-    def _optimize_final_module(self) -> None:
-        for function in self._final_module.functions:
-            if function.linkage == binding.Linkage.linkonce_odr and "weakestlink" in function.name:
-                function.linkage = "internal"
-        super()._optimize_final_module()
-
-
-def _compiled_into(library: type, dispatcher: Function) -> Function:
-    class Pipeline(Compiler):  # type: ignore[misc]
-        def compile_extra(self, function: Any) -> Any:
-            self.state.library = library(self.state.targetctx.codegen(), function.__qualname__)
-            self.state.library.enable_object_caching()
-            return super().compile_extra(function)
-
-    cast(Any, dispatcher)._compiler.pipeline_class = Pipeline
-    return dispatcher
-
-
-class _DiskCache(NullCache):  # type: ignore[misc]
-    """One file for each function and signature. Whatever goes wrong costs only a compile."""
-
-    def __init__(self, function: Callable[..., Any]) -> None:
-        self.function = function
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        with suppress(Exception):
-            store, file = self._place(sig, target_context.codegen())
-            return store.rebuild(target_context, pickle.loads(read_entry(file)))
-        return None
-
-    def save_overload(self, sig: Any, cres: Any) -> None:
-        with suppress(Exception):
-            store, file = self._place(sig, cres.codegen)
-            if not cres.library.has_dynamic_globals:
-                write_entry(file, serialize.dumps(store.reduce(cres)))
-
-    def _place(self, sig: Any, codegen: Any) -> tuple[Any, Path]:
-        store, (kinds, _) = CompileResultCacheImpl(self.function), normalize_signature(sig)
-        layouts = [(str(kind), str(getattr(kind, "fields", ""))) for kind in kinds]
-        versions = numba.__version__, llvmlite.__version__, np.__version__, sys.version
-        settings = codegen.magic_tuple(), _OPTIONS, numba.config.BOUNDSCHECK
-        key = fingerprint(self.function, layouts, versions, settings, Path(__file__).read_bytes())
-        return store, Path(store.locator.get_cache_path(), f"{self.function.__name__}-{key}.nbc")
 
 
 @intrinsic  # type: ignore[untyped-decorator]

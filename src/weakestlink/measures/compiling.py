@@ -14,7 +14,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from weakestlink._engine.formulas import score_nodes, score_splits
-from weakestlink._engine.jit import COMPILE_ERRORS, FLOATS, INTEGER, callback, inline
+from weakestlink._engine.jit import COMPILE_ERRORS, FLOATS, INTEGER, callback, inline, macro
 from weakestlink.measures.candidates import (
     block_scorer,
     looped_risks,
@@ -32,7 +32,7 @@ _ARGUMENTS = (FLOATS, INTEGER, INTEGER, FLOATS, FLOATS, FLOATS)
 
 
 class _Code(NamedTuple):
-    function: Any
+    address: int
     reads_last: bool  # whether the last of the sums may matter
 
 
@@ -42,12 +42,12 @@ _compiling = threading.Lock()
 
 def scorer(measure: Measure, width: int) -> int:
     """The address of the function that gives the risk of nodes with `width` sums."""
-    return int(_code(node_measure(measure), width).function.address)
+    return _code(node_measure(measure), width).address
 
 
 def split_scorer(score: SplitScore, width: int) -> int:
     """The address of the function that scores their splits."""
-    return int(_code(score, width).function.address)
+    return _code(score, width).address
 
 
 def reads_squares(criterion: Measure) -> bool:
@@ -121,28 +121,30 @@ def _compile(criterion: Measure, width: int) -> _Code:
     try:
         if candidate := unrolled_candidate(formula, width, of_classes, is_score=is_score):
             with suppress(*COMPILE_ERRORS):
-                compiled = callback(block_scorer(inline(candidate)), _ARGUMENTS, keep=not is_own)
-                if not is_own or _agrees(compiled, criterion, width):
-                    return _Code(compiled, candidate.reads_last)
+                loop = block_scorer(macro(candidate))
+                address = callback(loop, _ARGUMENTS, keep=not is_own, allocates=False)
+                if not is_own or _agrees(address, criterion, width):
+                    return _Code(address, candidate.reads_last)
         looped = looped_score if is_score else looped_risks
         candidate = looped(inline(formula, boundscheck=is_own), width, of_classes)
-        compiled = callback(wary_block_scorer(inline(candidate)), _ARGUMENTS, keep=not is_own)
+        loop = wary_block_scorer(inline(candidate))
+        address = callback(loop, _ARGUMENTS, keep=not is_own, allocates=True)
     except (*COMPILE_ERRORS, TypeError) as error:
         raise ValueError(
             f"{_called(criterion)} cannot be compiled: {_cause(error)}. Keep to arithmetic, "
             f"loops, math and NumPy on {arrays}, and return one number"
         ) from None
-    if is_own and not _agrees(compiled, criterion, width):
+    if is_own and not _agrees(address, criterion, width):
         raise ValueError(
             f"{_called(criterion)} gives one result in Python and another when compiled; "
             f"it must depend on the numbers in {arrays} alone"
         )
-    return _Code(compiled, True)
+    return _Code(address, True)
 
 
-def _agrees(compiled: Any, criterion: Measure, width: int) -> bool:
+def _agrees(address: int, criterion: Measure, width: int) -> bool:
     """Whether the machine code and the Python function say the same on a few made-up nodes."""
-    of_classes, address = criterion.statistics == CLASS_WEIGHTS, int(compiled.address)
+    of_classes = criterion.statistics == CLASS_WEIGHTS
     trials = np.random.default_rng(0).uniform(0.5, 9, (_TRIALS, width))
     trials *= 1 if of_classes else 30.0 ** np.arange(width).clip(0, 4)
     for sums, other in zip(trials, trials[::-1], strict=True):

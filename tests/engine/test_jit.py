@@ -1,0 +1,127 @@
+"""Our short cuts through numba give what Python gives, and compile only what is reached."""
+
+import gc
+import os
+import subprocess
+import sys
+
+import numba
+import numpy as np
+import pytest
+
+from weakestlink._engine import jit
+from weakestlink._engine.compiler import loading
+from weakestlink._engine.growing.buffers import Source
+
+RISK = """
+import numpy as np, weakestlink as wl
+from weakestlink.measures.compiling import total_risks
+print(total_risks(wl.gini, np.ones((1, {}))).round().item())
+"""
+
+
+@pytest.fixture(autouse=True)
+def folder(tmp_path, monkeypatch):
+    monkeypatch.setattr(loading, "_surroundings", lambda: (tmp_path, ""))
+    return tmp_path
+
+
+def walk(start, stop, step):
+    total, at = 0, -99
+    for at in range(start, stop, step):
+        total = 3 * total + at
+    return total, at
+
+
+def test_ranges():
+    compiled = jit.kernel(walk)
+    for ends in [(0, 5), (5, 0), (3, 3), (-4, 7), (7, -4)]:
+        for step in (1, 2, 20, -1, -3):
+            assert compiled(*ends, step) == walk(*ends, step)
+
+
+def shuffle(table, places):
+    for at in range(len(places)):
+        if at % 2:
+            last = table[-1, places[at]]
+        table[np.uint8(at), -at] += table[places[at]][0] + (last if at else 0)
+    table[1:][0, 0] = places[-1]
+
+
+@pytest.mark.parametrize("view", [np.s_[:], np.s_[::-1, ::2]])
+@pytest.mark.parametrize("order", "CF")
+def test_elements_in_every_layout(view, order):
+    ours, theirs = (np.arange(40.0).reshape(5, 8).copy(order) for _ in range(2))
+    places = np.array([2, -1, 0, -3], np.int32)
+    jit.kernel(shuffle)(ours[view], places)
+    shuffle(theirs[view], places)
+    assert ours.tolist() == theirs.tolist() != np.arange(40.0).reshape(5, 8).tolist()
+
+
+@jit.on_demand
+def seldom(source: Source, at: int) -> float:
+    return source.y[at] + source.x[0, at]
+
+
+@jit.routine
+def either(one, other, at):
+    return seldom(one if at % 2 else other, at) if at else -1.0
+
+
+def calls_seldom(one, other, at):
+    return either(one, other, at)
+
+
+def source(start):
+    return Source._make(
+        np.arange(start, start + 3.0).reshape((1, 3) if name == "x" else 3)
+        for name in Source._fields
+    )
+
+
+def test_a_routine_on_demand_is_compiled_when_reached_and_may_be_interrupted(folder, monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    compiled, sources = jit.kernel(calls_seldom), (source(0), source(10))
+    assert compiled(*sources, 0) == -1
+    assert not list(folder.glob("seldom*"))
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(jit, "loaded", interrupt)
+        compiled(*sources, 1)
+    assert [compiled(*sources, at) for at in (1, 2)] == [2, 24]
+    assert len(list(folder.glob("seldom*"))) == 1
+
+
+def test_a_failed_compile_leaves_numba_and_python_as_they_were():
+    before = numba.types.Function.get_call_type
+    with pytest.raises(jit.COMPILE_ERRORS):
+        jit.kernel(walk)(0, 1.5, np.ones(2))
+    assert gc.isenabled()
+    assert numba.types.Function.get_call_type is before
+    assert numba.njit(lambda n: np.ones(n).sum() + min(n, 2))(3) == 5
+
+
+def run(folder, width, **streams):
+    environment = {**os.environ, "NUMBA_CACHE_DIR": str(folder)}
+    command = [sys.executable, "-c", RISK.format(width)]
+    return subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True, **streams)
+
+
+def test_a_formula_too_wide_to_unroll_loads_from_the_disk_and_a_pipe_is_told_nothing(folder):
+    for _ in range(2):
+        done = run(folder, 900, stderr=subprocess.PIPE)
+        assert (done.stdout.strip(), done.stderr) == (b"899.0", b"")
+
+
+@pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")
+def test_a_terminal_is_told_once_that_the_first_run_compiles(folder):
+    screen, terminal = os.openpty()
+    with os.fdopen(screen, "rb", 0) as shown, os.fdopen(terminal, "wb", 0) as stream:
+        for _ in range(2):
+            run(folder, 2, stderr=stream)
+        stream.write(b"end")
+        text = b""
+        while not text.endswith(b"end"):
+            text += shown.read(1000)
+    assert text.decode().split() == [*loading.NOTICE.split(), "end"]
