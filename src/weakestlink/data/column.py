@@ -3,13 +3,13 @@
 import datetime as dt
 import math
 from collections.abc import Iterable
-from functools import cached_property
 from typing import Literal, TypeAlias
 
 from attrs import field, frozen
 
 from weakestlink.data.cells import Content
 from weakestlink.data.reading import Level, Reading
+from weakestlink.numerics import cached_property
 from weakestlink.wording import suggestion
 
 Point: TypeAlias = float | dt.date | dt.datetime | str

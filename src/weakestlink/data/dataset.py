@@ -2,7 +2,6 @@
 
 import threading
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -10,7 +9,7 @@ from attrs import astuple, evolve, frozen
 
 from weakestlink._engine.sorting import Sorted, sort_columns
 from weakestlink.data.schema import Schema
-from weakestlink.numerics import Array, Bools, Floats, Ints, read_only
+from weakestlink.numerics import Array, Bools, Floats, Ints, cached_property, read_only
 from weakestlink.wording import counted
 
 if TYPE_CHECKING:

@@ -1,7 +1,6 @@
 """What a tree knows about the table that it was grown on."""
 
 from collections.abc import Iterable
-from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -9,7 +8,7 @@ from attrs import field, frozen
 
 from weakestlink.data.column import Column
 from weakestlink.data.reading import Level
-from weakestlink.numerics import Array, read_only
+from weakestlink.numerics import Array, cached_property, read_only
 from weakestlink.wording import suggestion
 
 if TYPE_CHECKING:

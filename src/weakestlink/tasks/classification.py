@@ -2,7 +2,6 @@
 
 import reprlib
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -16,7 +15,7 @@ from weakestlink.data.rereading import reread_classes
 from weakestlink.data.roles import refuse_gaps
 from weakestlink.data.text.labels import trimmed
 from weakestlink.measures import CLASS_WEIGHTS, Measure, entropy, gini, misclassification
-from weakestlink.numerics import TOLERANCE, Array, Floats, Ints, read_only
+from weakestlink.numerics import TOLERANCE, Array, Floats, Ints, cached_property, read_only
 from weakestlink.tasks.columns import NO_AND_YES
 from weakestlink.tasks.grouped import Grouped, Observed
 from weakestlink.tasks.intervals import wilson
