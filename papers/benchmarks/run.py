@@ -7,6 +7,7 @@ import warnings
 from functools import partial
 from importlib.metadata import version
 
+import csv_files
 import features
 import monotone
 import policy
@@ -43,6 +44,7 @@ def main():
         "methods": features.methods,
         "own": features.own_code,
         "processes": processes.processes,
+        "reading": csv_files.reading,
         "scaling": processes.scaling,
         "quality": quality.quality,
         "significance": significance.significance,

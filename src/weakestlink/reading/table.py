@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import compress
 
 import numpy as np
@@ -13,8 +13,9 @@ from weakestlink.data.schema import Schema
 from weakestlink.data.text.parsed import Ambiguous, BadCell, Parsed
 from weakestlink.numerics import Bools, Ints
 from weakestlink.reading.faults import BadCells, Fault
-from weakestlink.reading.files.sheet import Raw, Sheet
+from weakestlink.reading.files.sheet import Held, Raw, Sheet
 from weakestlink.reading.options import Options
+from weakestlink.reading.values import plain
 from weakestlink.reading.values.columns import Wish, stored_as_text, type_column
 from weakestlink.wording import counted, suggestion
 
@@ -55,6 +56,8 @@ class Table:
         `advice` is added to that for a stray cell.
         """
         name, has_nulls = self.sheet.names[at], self.sheet.has_nulls
+        if wish in (None, "number") and (numbers := self._read_plain(at, wish)):
+            return numbers
         raw = self.cells(at)
         try:
             return type_column(
@@ -100,7 +103,9 @@ class Table:
         # In a workbook or a Parquet file, no one hand or program spelled all the columns.
         for at in range(len(self.sheet.names) if self.sheet.delimiter else 0):
             with suppress(BadCell):
-                parsed = type_column(self.sheet.names[at], self.cells(at), None, self.options)
+                parsed = self._read_plain(at, None) or type_column(
+                    self.sheet.names[at], self.cells(at), None, self.options
+                )
                 found.update(parsed.shows.items())
         options = [option for option, _ in found]
         return {option: answer for option, answer in found if options.count(option) == 1}
@@ -144,6 +149,18 @@ class Table:
             what = "a count must be a whole number" if whole else "a weight must be a number"
             raise ValueError(f"{self.place(at, int(is_good.argmin()))}: {what} of at least 0")
         return weights
+
+    def _read_plain(self, at: int, wish: Wish) -> Parsed | None:
+        """A long column of plain numbers, unless the user has said that some mean otherwise."""
+        sheet, options = self.sheet, self.options
+        if len(sheet.rows) < plain.FEWEST_ROWS or options.missing or options.decimal == ",":
+            return None
+        if not isinstance(sheet.column, Held) or (text := sheet.column.text(at)) is None:
+            return None
+        typed = partial(
+            type_column, sheet.names[at], wish=wish, options=options, has_nulls=sheet.has_nulls
+        )
+        return plain.read_plain(text, len(sheet.rows), self.kept, typed)
 
     def _hint(self, doubt: Ambiguous, wish: Wish) -> tuple[str | None, bool]:
         """What the other columns show, or else what the column implies."""

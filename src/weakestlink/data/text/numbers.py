@@ -73,6 +73,11 @@ def read_numbers(
     return evolve(parsed, values=evolve(parsed.values, values=values, missing=np.isnan(values)))
 
 
+def may_be_number(cell: str) -> bool:
+    """A test that every number passes, and few labels."""
+    return bool(_INFINITE.fullmatch(cell) or _parse(cell.translate(_WIDE).translate(TO_SHAPE)))
+
+
 def is_money(unit: str) -> bool:
     """Whether a unit is a currency."""
     return bool(re.fullmatch(_CURRENCY, unit))

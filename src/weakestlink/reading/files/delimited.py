@@ -10,6 +10,7 @@ from typing import IO, Any
 import numpy as np
 from attrs import evolve
 
+from weakestlink._engine.scanning import split_columns
 from weakestlink.reading.files.header import HEADER_WITHIN, Header, find_header
 from weakestlink.reading.files.rows import Request, blank, tabulate
 from weakestlink.reading.files.sheet import JOINT, Block, Source, block_of
@@ -17,6 +18,8 @@ from weakestlink.reading.files.text import BOM, Text
 
 BLOCK_SIZE = 2**17
 """Characters in a block: few enough that its cells stay in the processor's cache."""
+SCANNED_AFTER = 2**21
+"""Characters after which a file is long enough to be split by a kernel."""
 
 _DELIMITERS = ",;\t|"
 _LONGEST_CELL = 2**24
@@ -47,7 +50,9 @@ def _opened(text: Text, request: Request) -> Source:
     if text.member is not None:
         outline = evolve(outline, notes=(f"Read {text.member!r} from the archive.",))
     try:
-        source = tabulate(outline, partial(_blocks, text, delimiter), header, request)
+        source = tabulate(
+            outline, partial(_blocks, text, delimiter, len(header.cells)), header, request
+        )
     except UnicodeError:
         raise text.not_encoded(_undecoded_place(text, delimiter, header)) from None
     line_end = "\r\n" if top[0].endswith("\r\n") else "\n"
@@ -73,17 +78,34 @@ def _reader(lines: Iterable[str], delimiter: str, *, strict: bool = False) -> An
     return csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=strict)
 
 
-def _blocks(text: Text, delimiter: str, errors: str = "strict") -> Iterator[Block]:
-    first = 1
+def _blocks(text: Text, delimiter: str, width: int, errors: str = "strict") -> Iterator[Block]:
+    first, n_read = 1, 0
     with text.opened(errors) as stream:
         while whole := stream.read(BLOCK_SIZE) + stream.readline():
             whole = whole.removeprefix(BOM) if first == 1 else whole
-            if '"' in whole or JOINT in whole or (" " in whole and f"{delimiter} " in whole):
+            n_read += len(whole)
+            is_worthwhile = n_read > SCANNED_AFTER and width > 1 and len(whole) < _LONGEST_CELL
+            if is_worthwhile and (found := split_columns(whole, delimiter, width)):
+                block = _from_columns(first, whole, *found)
+            elif '"' in whole or JOINT in whole or (" " in whole and f"{delimiter} " in whole):
                 block = _parsed(text.file, first, whole, stream, delimiter)
             else:
                 block = _split(first, whole, delimiter)
             first += len(block.widths)
             yield block
+
+
+def _from_columns(first: int, whole: str, n_rows: int, columns: list[str]) -> Block:
+    def cells() -> list[str]:
+        flat = [""] * (n_rows * len(columns))
+        for at, column in enumerate(columns):
+            flat[at :: len(columns)] = column.split(JOINT)
+        return flat
+
+    def lines() -> list[str]:
+        return whole.replace("\r", "").removesuffix("\n").split("\n")
+
+    return Block(first, np.full(n_rows, len(columns)), cells, lines, columns)
 
 
 def _split(first: int, whole: str, delimiter: str) -> Block:
@@ -144,7 +166,7 @@ def _run_on(file: str, first: int, lines: list[str], rest: IO[str], delimiter: s
 
 def _undecoded_place(text: Text, delimiter: str, header: Header) -> str:
     """Where the first bytes are that the encoding has no character for."""
-    for block in _blocks(text, delimiter, "replace"):
+    for block in _blocks(text, delimiter, len(header.cells), "replace"):
         for at in (at for at, cell in enumerate(block.cells()) if "\ufffd" in cell):
             row = int(np.searchsorted(np.cumsum(block.widths), at, "right"))
             number, column = block.first + row, at - int(block.widths[:row].sum())

@@ -1,6 +1,6 @@
 """Which rows below a header hold data."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import compress
 
 import numpy as np
@@ -8,7 +8,9 @@ from attrs import define, evolve, field, frozen
 
 from weakestlink.reading.files.header import Header
 from weakestlink.reading.files.sheet import (
+    JOINT,
     Block,
+    Held,
     Row,
     Sheet,
     Source,
@@ -64,11 +66,14 @@ class _Scan:
 
     def part(self, block: Block) -> Sheet:
         """A block without its empty and skipped rows and repeats of the header, as columns."""
-        header, cells, widths = self.header, block.cells(), block.widths
+        header, widths = self.header, block.widths
         width, numbers = len(header.cells), block.first + np.arange(len(widths))
         self.last_row = block.first + len(widths) - 1
         is_kept = ~are_skipped(numbers, self.options.skip_rows) & (numbers != header.row)
-        starts = np.cumsum(widths) - widths
+        if block.columns and self.usual and is_kept.all() and self._is_all_data(block):
+            self.last_filled = self.last_row
+            return evolve(self.outline, rows=numbers, column=Held([block.columns]))
+        cells, starts = block.cells(), np.cumsum(widths) - widths
 
         def row(at: int) -> Row:
             return cells[starts[at] : starts[at] + widths[at]]
@@ -108,6 +113,15 @@ class _Scan:
         if self.repeats.size:
             count = counted(self.repeats.size, "repeat")
             yield f"Left out {count} of the header, the first in row {self.repeats.first}."
+
+    def _is_all_data(self, block: Block) -> bool:
+        """Whether each row has a cell that is neither empty nor the name of its column."""
+        doubtful: Sequence[int] = range(len(block.widths))
+        for name, text in zip(self.header.cells, block.columns, strict=True):
+            odd, cells = {"", name.strip(), "\ufeff" + name.strip()}, text.split(JOINT)
+            if not (doubtful := [at for at in doubtful if cells[at].strip() in odd]):
+                return True
+        return False
 
     def _is_data(self, number: int, row: Row) -> bool:
         names, is_filled = self.header.cells, any(map(str.strip, row))
@@ -181,7 +195,8 @@ def tabulate(
 
     def data() -> Iterator[Sheet]:
         for part in again():
-            yield part.only((part.rows <= scan.last_filled) & ~np.isin(part.rows, omitted))
+            own = part.only((part.rows <= scan.last_filled) & ~np.isin(part.rows, omitted))
+            yield own.packed() if request.keep else own
 
     notes = (*outline.notes, *scan.notes(), *_summary_notes(found))
     widest = max(width, scan.usual)

@@ -59,15 +59,30 @@ class Sheet:
 
     def packed(self) -> "Sheet":
         """The same with each column of text as one string, in a tenth of the memory."""
+        if isinstance(self.column, Held):
+            return self
         columns = map(self.column, range(len(self.names)))
+        if not len(self.rows):
+            return evolve(self, column=list(columns).__getitem__)
         held = [JOINT.join(cells) if isinstance(cells, list) else cells for cells in columns]
-        is_empty = not len(self.rows)
+        return evolve(self, column=Held([held]))
 
-        def column(at: int) -> Raw:
-            cells = held[at]
-            return ([] if is_empty else cells.split(JOINT)) if isinstance(cells, str) else cells
 
-        return evolve(self, column=column)
+@frozen(eq=False)
+class Held:
+    """A sheet's `column`, from `parts` of one row or more that have one string for each of text."""
+
+    parts: Sequence[Sequence[Any]]
+
+    def __call__(self, at: int) -> Raw:
+        if (text := self.text(at)) is not None:
+            return text.split(JOINT)
+        return np.concatenate([part[at] for part in self.parts])
+
+    def text(self, at: int) -> str | None:
+        """A column as one string, unless it is numbers."""
+        pieces = [part[at] for part in self.parts]
+        return JOINT.join(pieces) if isinstance(pieces[0], str) else None
 
 
 @frozen(eq=False)
@@ -76,12 +91,14 @@ class Block:
 
     `cells` gives those of all the rows as one list, and `widths` says how many each row has.
     `stored` gives each row as the file does: its text without a line end, or a list of values.
+    Rows of one width may come as `columns` too, each of them one string.
     """
 
     first: int
     widths: Ints
     cells: Callable[[], list[str]]
     stored: Callable[[], Sequence[Any]]
+    columns: Sequence[str] = ()
 
 
 @frozen(eq=False)
@@ -118,7 +135,11 @@ def joined(sheets: Sequence[Sheet]) -> Sheet:
 
     if len(sheets) == 1:
         return sheets[0]
-    return evolve(sheets[0], rows=np.concatenate([sheet.rows for sheet in sheets]), column=column)
+    rows = np.concatenate([sheet.rows for sheet in sheets])
+    held: list[Any] = [sheet.column for sheet in sheets if len(sheet.rows)]
+    if held and all(isinstance(each, Held) for each in held):
+        return evolve(sheets[0], rows=rows, column=Held([p for each in held for p in each.parts]))
+    return evolve(sheets[0], rows=rows, column=column)
 
 
 def block_of(first: int, rows: Sequence[Sequence[str]], stored: Sequence[Any]) -> Block:

@@ -10,11 +10,12 @@ from attrs import evolve
 
 from weakestlink.data.cells import Cells, with_levels
 from weakestlink.data.column import Column
+from weakestlink.data.native import numbered
 from weakestlink.data.reading import Reading
 from weakestlink.data.rereading import reread_texts, reread_values
 from weakestlink.data.text import gaps
-from weakestlink.data.text.dates import read_dates
-from weakestlink.data.text.numbers import JOINT, read_numbers
+from weakestlink.data.text.dates import may_be_date, read_dates
+from weakestlink.data.text.numbers import JOINT, may_be_number, read_numbers
 from weakestlink.data.text.parsed import Ambiguous, BadCell, Hint, Parsed, no_hint
 from weakestlink.reading.files.sheet import Raw
 from weakestlink.reading.options import Options
@@ -25,6 +26,7 @@ Wish: TypeAlias = Column | Literal["number", "category", "classes"] | None
 """What a column must be: what a model knows it as, what the user says, or whatever it shows."""
 
 _WHOLE = re.compile(r"(0|-?[1-9][0-9]{0,14})([.,]00?)?")
+_FIRST = 20
 _DIGIT = re.compile(r"\d")
 
 
@@ -94,16 +96,21 @@ def _as_shown(name: str, raw: Raw, wish: Wish, options: Options, has_nulls: bool
         ):
             return Parsed(Cells(name, "numbers", raw, np.isnan(raw)))
         raw = stored_as_text(raw)
-    cells, text = raw, JOINT.join(raw)
-    if not text.isascii() or any(space in text for space in whitespace):
-        cells = list(map(str.strip, raw))
-        text = JOINT.join(cells)
     said = {"", *options.missing, *gaps.gap_words(gaps.missing_codes(options.missing))}
     value_gaps = said | (gaps.AMONG_VALUES - options.not_missing)
     label_gaps = said if has_nulls else said | (gaps.AMONG_LABELS - options.not_missing)
+    # Words are labels however often each comes, so only the distinct ones need a look.
+    coded = numbered(raw) if wish != "number" and _are_words(raw[:_FIRST], value_gaps) else None
+    few = coded.levels if coded and 10 * len(coded.levels) < len(raw) else []
+    cells = few if _are_words(few, value_gaps) else raw
+    text = JOINT.join(cells)
+    if not text.isascii() or any(space in text for space in whitespace):
+        cells = list(map(str.strip, cells))
+        text = JOINT.join(cells)
 
     def labels(remark: str = "") -> Parsed:
-        return read_labels(raw, label_gaps, options, keep_apart=wish == "category", remark=remark)
+        own, keep_apart = coded or numbered(raw), wish == "category"
+        return read_labels(own, label_gaps, options, keep_apart=keep_apart, remark=remark)
 
     decimal = options.decimal
     if wish in ("category", "classes"):
@@ -126,6 +133,12 @@ def _as_shown(name: str, raw: Raw, wish: Wish, options: Options, has_nulls: bool
             raise
         parsed = None
     return parsed or labels()
+
+
+def _are_words(cells: list[str], value_gaps: set[str]) -> bool:
+    """Whether some cell is no gap, and none could be a number or a date."""
+    distinct = set(map(str.strip, cells)) - value_gaps
+    return bool(distinct) and not any(may_be_number(x) or may_be_date(x) for x in distinct)
 
 
 def _with_findings(parsed: Parsed, name: str, raw: Raw, options: Options) -> Parsed:

@@ -5,9 +5,11 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Mapping
 
+import numpy as np
 from attrs import evolve
 
 from weakestlink.data.cells import labelled
+from weakestlink.data.native import Coded
 from weakestlink.data.reading import PADDING, Level, Reading
 from weakestlink.data.text.parsed import BadCell, Parsed
 from weakestlink.reading.options import Options
@@ -18,10 +20,10 @@ _FEWEST_NAMES = 10
 
 
 def read_labels(
-    raw: list[str], gaps: set[str], options: Options, *, keep_apart: bool, remark: str = ""
+    raw: Coded, gaps: set[str], options: Options, *, keep_apart: bool, remark: str = ""
 ) -> Parsed:
     """The column as labels. Those that are nearly alike are merged, refused or kept apart."""
-    given = Counter(raw)
+    given = dict(zip(raw.levels, np.bincount(raw.codes).tolist(), strict=True))
     counts = Counter[str]()
     for cell, count in given.items():
         counts[cell.strip()] += count
@@ -46,7 +48,7 @@ def read_labels(
         for cell, label in label_of.items()
         if isinstance(label, str) and cell.strip(PADDING) != label
     }
-    cells = labelled("", list(map(label_of.__getitem__, raw)))
+    cells = labelled("", list(label_of.values())).take(raw.codes)
     return Parsed(evolve(cells, reading=Reading(spellings=tuple(sorted(spellings)))), remark)
 
 
