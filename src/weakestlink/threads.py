@@ -1,10 +1,17 @@
-"""Spread work over the cores. Results never depend on how many there are."""
+"""Spread work over the cores. Results never depend on how many there are.
 
+Work that is spread may spread work in turn. All of it shares one team of threads, so a thread that
+finds no more folds to grow helps with the subtrees of another's. The team ends with the first call.
+"""
+
+import math
 import os
 import threading
 from collections.abc import Callable, Sequence
 from concurrent.futures import CancelledError
 from typing import Any, TypeVar
+
+from attrs import Factory, define
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -13,9 +20,7 @@ _worker = threading.local()
 
 
 def thread_count() -> int:
-    """`WEAKESTLINK_THREADS`, or else the usable cores; 1 inside work that is already spread."""
-    if getattr(_worker, "failures", None) is not None:
-        return 1
+    """`WEAKESTLINK_THREADS`, or else the usable cores."""
     if setting := os.environ.get("WEAKESTLINK_THREADS"):
         if not setting.isdecimal() or int(setting) < 1:
             raise ValueError(f"WEAKESTLINK_THREADS must be 1 or more, not {setting!r}")
@@ -27,48 +32,108 @@ def thread_count() -> int:
 
 def stop_if_cancelled() -> None:
     """End this thread's work if another has failed or met Ctrl-C. Long loops call it."""
-    if getattr(_worker, "failures", None):
+    if (job := getattr(_worker, "job", None)) and job.is_cancelled():
         raise CancelledError
 
 
 def spread(
-    function: Callable[[Item], Result], items: Sequence[Item], *, worthwhile: bool = True
+    function: Callable[[Item], Result],
+    items: Sequence[Item],
+    *,
+    worthwhile: bool = True,
+    at_once: float = math.inf,
 ) -> list[Result]:
     """Map `function` over `items`, on threads if that is `worthwhile`, keeping the order.
 
-    The calling thread works too, so one thread fewer is started and Ctrl-C is seen at once.
+    The function may append to `items`. The calling thread works too, so one thread fewer is started
+    and Ctrl-C is seen at once.
     """
-    count = min(thread_count(), len(items)) if worthwhile else 1
-    if count <= 1:
+    if not worthwhile or len(items) < 2 or (count := thread_count()) == 1:
         return [function(item) for item in items]
-    results: list[Any] = [None] * len(items)
-    waiting = iter(range(len(items)))
-    turn = threading.Lock()
-    failures: list[BaseException] = []
-
-    def work() -> None:
-        _worker.failures = failures
-        try:
-            while not failures:
-                with turn:
-                    index = next(waiting, None)
-                if index is None:
-                    return
-                results[index] = function(items[index])
-        except BaseException as failure:
-            failures.append(failure)
-        finally:
-            _worker.failures = None
-
-    helpers = [threading.Thread(target=work) for _ in range(count - 1)]
+    outer = getattr(_worker, "job", None)
+    team = outer.team if outer else _Team(count - 1)
+    job = _Job(function, items, at_once, team, (*outer.around, outer) if outer else ())
     try:
-        for helper in helpers:
-            helper.start()
-        work()
-        for helper in helpers:
-            helper.join()
+        with team.turn:
+            team.jobs.append(job)
+        team.work_until_done(job)
     except BaseException as interruption:
-        failures.append(interruption)
-    if failures:
-        raise failures[0]
-    return results
+        job.failures.append(interruption)
+    with team.turn:
+        team.jobs = [each for each in team.jobs if each is not job]
+        team.turn.notify_all()
+    for helper in () if outer else team.helpers:
+        helper.join()
+    if job.failures:
+        raise job.failures[0]
+    stop_if_cancelled()
+    return [job.results[index] for index in range(len(items))]
+
+
+@define(eq=False)
+class _Job:
+    """One call of `spread`, within the calls `around` it."""
+
+    function: Callable[[Any], Any]
+    items: Sequence[Any]
+    at_once: float
+    team: "_Team"
+    around: "tuple[_Job, ...]"
+    taken: int = 0
+    running: int = 0
+    results: dict[int, Any] = Factory(dict)
+    failures: list[BaseException] = Factory(list)
+
+    def is_cancelled(self) -> bool:
+        return any(job.failures for job in (*self.around, self))
+
+    def is_open(self) -> bool:
+        has_room = self.taken < len(self.items) and self.running < self.at_once
+        return has_room and not self.is_cancelled()
+
+
+@define(eq=False)
+class _Team:
+    """The threads of one outermost call, each started only when there is work for it."""
+
+    most_helpers: int
+    helpers: list[threading.Thread] = Factory(list)
+    jobs: list[_Job] = Factory(list)
+    turn: threading.Condition = Factory(threading.Condition)
+
+    def work_until_done(self, own: _Job) -> None:
+        """Take items of this job, or else of those within it."""
+        before = getattr(_worker, "job", None)
+        while taken := self._take(own):
+            job, index = taken
+            try:
+                _worker.job = job
+                job.results[index] = job.function(job.items[index])
+            except BaseException as failure:
+                job.failures.append(failure)
+            finally:
+                _worker.job = before
+                with self.turn:
+                    job.running -= 1
+                    self.turn.notify_all()
+
+    def _take(self, own: _Job) -> tuple[_Job, int] | None:
+        with self.turn:
+            while not (found := self._open_within(own)):
+                if not own.running or own.is_cancelled():
+                    return None
+                self.turn.wait()
+            job, index = found[0], found[0].taken
+            job.taken, job.running = index + 1, job.running + 1
+            if len(found) > 1 or job.is_open():
+                self.turn.notify_all()
+                if len(self.helpers) < self.most_helpers:
+                    helper = threading.Thread(
+                        target=self.work_until_done, args=[(*job.around, job)[0]]
+                    )
+                    helper.start()
+                    self.helpers.append(helper)
+        return job, index
+
+    def _open_within(self, own: _Job) -> list[_Job]:
+        return [job for job in self.jobs if (job is own or own in job.around) and job.is_open()]

@@ -268,7 +268,7 @@ def test_results_show_themselves_in_a_notebook(credit_fit):
     assert "alpha" in credit_fit.curve.path._repr_html_()
 
 
-@pytest.mark.parametrize("limit", ["_CELLS_FOR_ALL_THREADS", "_CELLS_A_BATCH"])
+@pytest.mark.parametrize("limit", ["_CELLS_FOR_TWO_THREADS", "_CELLS_A_BATCH"])
 def test_the_schedule_of_the_folds_changes_nothing(credit, credit_fit, monkeypatch, limit):
     monkeypatch.setattr(f"weakestlink.selection.fold_trees.{limit}", 10)
     assert wl.fit(credit, "Status") == credit_fit

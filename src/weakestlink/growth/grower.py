@@ -18,7 +18,7 @@ from weakestlink.growth.sites import Chooser, Site
 from weakestlink.growth.stop_steps import needs_python
 from weakestlink.growth.stopping import Predicate, never
 from weakestlink.growth.summing import with_summaries
-from weakestlink.growth.workspace import Bundle, prepare
+from weakestlink.growth.workspace import prepare
 from weakestlink.measures import Measure
 from weakestlink.measures.split_scores import node_measure
 from weakestlink.tree.monotony import UNBOUNDED, Bounds
@@ -151,8 +151,6 @@ def grow_packed(
         grow_best_first(space, asked, leaves=plan.leaves, splits=plan.splits)
     elif asked is not None:
         grow_asking(space, asked)
-    elif decide or isinstance(data, Bundle):
-        space.run(0, len(space.work.slots), pause=False)
     else:
         grow_freely(space)
     rows, slots, sums, width = space.work.rows, space.work.slots, space.work.sums, len(space.scale)

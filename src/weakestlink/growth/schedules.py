@@ -2,42 +2,48 @@
 
 import heapq
 import math
+import threading
 
 import numpy as np
 
-from weakestlink._engine.growing.buffers import APPROVED, LEAF, OVER_BUDGET, PROPOSED, STOPPED
+from weakestlink._engine.growing.buffers import (
+    APPROVED,
+    LEAF,
+    OVER_BUDGET,
+    PROPOSED,
+    SPLIT,
+    STOPPED,
+)
 from weakestlink.growth.stopping import Candidate, Predicate, alternatives
 from weakestlink.growth.workspace import Workspace
 from weakestlink.numerics import TOLERANCE, Ints
 from weakestlink.threads import spread, thread_count
 
-_CELLS_FOR_THREADS = 100_000
-_MOST_ROUNDS = 8
+_CELLS_FOR_THREADS = 20_000
+_TASKS_A_THREAD = 3
 
 
 def grow_freely(space: Workspace) -> None:
-    """Grow until the compiled stopping rule says no; a large tree's subtrees share the cores."""
-    slots = space.work.slots
-    cells = len(space.work.rows) * len(space.source.features)
-    if cells < _CELLS_FOR_THREADS or (n_threads := thread_count()) == 1:
+    """Grow until the compiled stopping rule says no. Trees, or one's subtrees, share the cores."""
+    slots, n_rows = space.work.slots, len(space.work.rows)
+    cells = n_rows * len(space.source.features)
+    if cells < _CELLS_FOR_THREADS or space.decide or (n_threads := thread_count()) == 1:
         space.run(0, len(slots), pause=False)
         return
+    waiting, largest = list(space.roots), n_rows
+    if len(waiting) == 1:
+        space.run(0, 1, pause=False)  # first, since other threads copy what it learns of the whole
+        waiting, largest = _children(space, 0), n_rows // (_TASKS_A_THREAD * n_threads)
+    scratches, job = {threading.get_ident(): space.scratch}, space.scratch.job.copy()
 
-    def split(slot: int, *, pause: bool) -> None:
-        slots["state"][slot] = APPROVED
-        space.run(slot, space.extent(slot), pause=pause, scratch=space.new_scratch())
+    def grow_subtree(slot: int) -> None:
+        if (scratch := scratches.get(thread := threading.get_ident())) is None:
+            scratch = scratches[thread] = space.new_scratch(job)
+        is_large = space.size(slot) > largest
+        space.run(slot, slot + 1 if is_large else space.extent(slot), pause=False, scratch=scratch)
+        waiting.extend(_children(space, slot) if is_large else ())
 
-    space.run(0, len(slots), pause=True)
-    share = len(space.work.rows) // (2 * n_threads)
-    waiting = _proposed_among(space, [0])
-    for _ in range(_MOST_ROUNDS):
-        large = [slot for slot in waiting if space.size(slot) > share]
-        if not large:
-            break
-        spread(lambda slot: split(slot, pause=True), large)
-        children = [child for slot in large for child in _children(space, slot)]
-        waiting = _proposed_among(space, waiting + children)
-    spread(lambda slot: split(slot, pause=False), waiting)
+    spread(grow_subtree, waiting)
 
 
 def grow_asking(space: Workspace, stop: Predicate) -> None:
@@ -103,13 +109,8 @@ def _coarse(gain: float) -> float:
 
 
 def _children(space: Workspace, slot: int) -> list[int]:
-    children = [slot + 1]
-    for _ in range(space.work.slots["n_children"].item(slot) - 1):
-        children.append(space.extent(children[-1]))
+    slots, children, child = space.work.slots, [], slot + 1
+    for _ in range(slots["n_children"].item(slot) if slots["state"].item(slot) == SPLIT else 0):
+        children.append(child)
+        child = space.extent(child)
     return children
-
-
-def _proposed_among(space: Workspace, slots: list[int]) -> list[int]:
-    """Those that wait to be split, the largest first."""
-    proposed = [slot for slot in slots if space.work.slots["state"][slot] == PROPOSED]
-    return sorted(proposed, key=space.size, reverse=True)

@@ -45,6 +45,7 @@ class Workspace:
     data: Dataset
     scale: Floats
     least_stored: int
+    roots: list[int]
     source: Source
     work: Work
     scratch: Scratch
@@ -82,11 +83,9 @@ class Workspace:
         if scratch.job["undefined"][0]:
             raise undefined(self.plan.criterion)
 
-    def new_scratch(self) -> Scratch:
-        """Buffers for another thread."""
-        return make_scratch(
-            self.scratch.job, self.scale, self.source, self.work, self.data.schema.most_levels
-        )
+    def new_scratch(self, job: Array) -> Scratch:
+        """Buffers for another thread, from a job that is not at work."""
+        return make_scratch(job, self.scale, self.source, self.work, self.data.schema.most_levels)
 
 
 def prepare(
@@ -143,7 +142,7 @@ def prepare(
         settings["whole_weight"], settings["whole_risk"] = plan.whole
     scale = data.schema.target.growth_scale(width)
     scratch = make_scratch(job, scale, source, work, data.schema.most_levels)
-    return Workspace(plan, data, scale, least, source, work, scratch, decide)
+    return Workspace(plan, data, scale, least, roots, source, work, scratch, decide)
 
 
 def _features(plan: Plan, stored: Array) -> Array:

@@ -1,5 +1,6 @@
 """Run one job over many tasks: on this machine's threads, or on any executor."""
 
+import math
 import sys
 import threading
 import uuid
@@ -53,13 +54,19 @@ def run_tasks(
     *,
     executor: Executor | None,
     worthwhile: bool,
+    at_once: float = math.inf,
 ) -> None:
     """Hand `receive` each task's index and result as it comes, in this process, on any thread.
 
-    Without an executor, threads are used if they are `worthwhile`.
+    Without an executor, threads are used if they are `worthwhile`, for so many tasks `at_once`.
     """
     if executor is None:
-        spread(lambda at: receive(at, job(tasks[at])), range(len(tasks)), worthwhile=worthwhile)
+        spread(
+            lambda at: receive(at, job(tasks[at])),
+            range(len(tasks)),
+            worthwhile=worthwhile,
+            at_once=at_once,
+        )
     elif hasattr(executor, "submit"):
         _run_on(executor, job, tasks, receive)
     else:

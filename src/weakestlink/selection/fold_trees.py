@@ -32,7 +32,7 @@ GrownFold: TypeAlias = tuple[Pruned, Dataset, Ints]
 
 CELLS_FOR_THREADS = 4_000
 _CELLS_A_BATCH = 400_000
-_CELLS_FOR_ALL_THREADS = 1_000_000
+_CELLS_FOR_TWO_THREADS = 10_000_000
 
 
 def score_folds(
@@ -79,17 +79,9 @@ def score_folds(
     grow_batch, is_large = partial(_grow_batch, data, prune, together), cells >= CELLS_FOR_THREADS
     if is_large and executor is None:
         data.store.sorted  # noqa: B018  # on all threads now, and not on one while others wait
-    # A very large tree keeps all threads busy by itself, and leaves a round number of folds.
-    ahead = int(cells >= _CELLS_FOR_ALL_THREADS and executor is None)
-    if ahead:
-        receive(0, grow_batch(batches[0]))
-    run_tasks(
-        grow_batch,
-        batches[ahead:],
-        lambda index, grown: receive(index + ahead, grown),
-        executor=executor,
-        worthwhile=is_large,
-    )
+    # A very large tree keeps two threads busy, and its workspace is as large as the table.
+    at_once = max(1, thread_count() // 2) if cells >= _CELLS_FOR_TWO_THREADS else len(batches)
+    run_tasks(grow_batch, batches, receive, executor=executor, worthwhile=is_large, at_once=at_once)
     return whole[0]
 
 
