@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -19,7 +18,7 @@ from weakestlink.growth.stopping import Predicate, alternatives, name_of
 from weakestlink.growth.summing import add_up
 from weakestlink.measures import Measure
 from weakestlink.measures.split_scores import SplitScore, node_measure
-from weakestlink.numerics import Array, check_count
+from weakestlink.numerics import Array, cached_property, check_count
 from weakestlink.tree.importance import growth_weight
 from weakestlink.tree.risks import impurities_and_gains
 from weakestlink.tree.tree import Tree, check_measure

@@ -16,7 +16,7 @@ from weakestlink._engine.growing.buffers import (
 )
 from weakestlink.growth.stopping import Candidate, Predicate, alternatives
 from weakestlink.growth.workspace import Workspace
-from weakestlink.numerics import TOLERANCE, Ints
+from weakestlink.numerics import TOLERANCE, Ints, copied
 from weakestlink.threads import spread, thread_count
 
 _CELLS_FOR_THREADS = 20_000
@@ -34,7 +34,7 @@ def grow_freely(space: Workspace) -> None:
     if len(waiting) == 1:
         space.run(0, 1, pause=False)  # first, since other threads copy what it learns of the whole
         waiting, largest = _children(space, 0), n_rows // (_TASKS_A_THREAD * n_threads)
-    scratches, job = {threading.get_ident(): space.scratch}, space.scratch.job.copy()
+    scratches, job = {threading.get_ident(): space.scratch}, copied(space.scratch.job)
 
     def grow_subtree(slot: int) -> None:
         if (scratch := scratches.get(thread := threading.get_ident())) is None:

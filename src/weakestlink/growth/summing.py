@@ -50,7 +50,8 @@ def describe_rows(
         width = width or table.shape[1]
     searched = width if reads_squares else statistics.searched or width
     job = buffers.make_job(layout, width, searched, ordered=ordered)
-    job["quantile"], job["has_centre"] = statistics.quantile or 0.0, store.y.ndim == 1
+    settings = job[0]
+    settings["quantile"], settings["has_centre"] = statistics.quantile or 0.0, store.y.ndim == 1
     counts = _NO_COUNTS if data.counts is None else data.store_counts
     y = store.y if store.y.ndim == 1 else store.weights  # of several, only the table is read
     return buffers.Source(

@@ -18,7 +18,7 @@ from weakestlink.growth.plan import Plan
 from weakestlink.growth.summing import describe_rows
 from weakestlink.measures.compiling import reads_squares, scorer, split_scorer, undefined
 from weakestlink.measures.split_scores import SplitScore
-from weakestlink.numerics import Array, Floats, Ints, check_count
+from weakestlink.numerics import Array, Floats, Ints, check_count, copied
 from weakestlink.threads import stop_if_cancelled
 from weakestlink.tree.monotony import UNBOUNDED, Bounds, directions_of
 
@@ -147,7 +147,7 @@ def prepare(
 
 def _features(plan: Plan, stored: Array) -> Array:
     """What the search knows of each column."""
-    schema, features = plan.data.schema, stored.copy()
+    schema, features = plan.data.schema, copied(stored)
     features["unordered"] = schema.unordered
     if plan.pools:
         has_many = [len(column.levels) > MOST_UNPOOLED for column in schema.columns]

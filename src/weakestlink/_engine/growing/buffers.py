@@ -11,7 +11,7 @@ import numpy as np
 
 from weakestlink._engine.growing.stopping import N_FACTS
 from weakestlink._engine.jit import shared
-from weakestlink.numerics import Array, Floats, Ints
+from weakestlink.numerics import Array, Floats, Ints, copied
 
 BLOCK = 520
 """Candidates scored in one call. Not a power of two, so that its rows spread over the cache."""
@@ -167,7 +167,7 @@ def make_scratch(
         lists[IN_ORDER], lists[ALL_BINS] = np.arange(n_bins), np.arange(1, 2 * n_bins, 2)
         spans[ALL_BINS, 1] = len(work.rows)
         spans[ALL_BINS, LENGTHS:] = source.first_bins[1:] - source.first_bins[:-1]
-    job = job.copy()
+    job = copied(job)
     job["listed"] = 0
     width = len(scale) + len(scale) % 2  # sums are added two at a time
     room = 2 * most_levels + 4  # a search of all subsets holds each level, and missing, twice
@@ -195,7 +195,7 @@ def make_scratch(
 def _aligned_zeros(length: int, width: int) -> Floats:
     """So that no four of them straddle two lines of the cache."""
     room = np.zeros(length * width + 3)
-    first = -room.__array_interface__["data"][0] // 8 % 4
+    first = length and -room.ctypes.data // 8 % 4
     return room[first : first + length * width].reshape(length, width)
 
 
