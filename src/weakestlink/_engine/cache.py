@@ -2,7 +2,7 @@
 
 import hashlib
 import inspect
-import uuid
+import os
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
@@ -59,7 +59,7 @@ def read_entry(file: Path) -> bytes:
 
 def write_entry(file: Path, code: bytes) -> None:
     """Write a file whole or not at all, even if other processes write it too."""
-    draft = file.with_suffix(f".{uuid.uuid4().hex}")
+    draft = file.with_suffix(f".{os.urandom(16).hex()}")
     try:
         draft.write_bytes(_check(file, code) + code)
         draft.replace(file)

@@ -30,6 +30,7 @@ def kernel(function: Function) -> Function:
     """Compile a loop that Python calls."""
     compiled = numba.njit(function)
     compiled._cache = KernelLoader(function)
+    compiled._compilation_chain_init_hook = lambda: None  # a search of all packages for plug-ins
     return cast(Function, compiled)
 
 

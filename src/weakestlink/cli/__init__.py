@@ -1,5 +1,7 @@
 """The `weakestlink` command."""
 
+import atexit
+import gc
 import io
 import os
 import signal
@@ -8,8 +10,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from weakestlink.cli.commands.audit import LimitPassed
-from weakestlink.cli.console import explained, one_line
+from weakestlink.cli.console import LimitPassed, explained, one_line
 from weakestlink.cli.parser import UsageError, parser
 
 # As a shell reports a process that these signals ended.
@@ -22,6 +23,8 @@ class _Stopped(BaseException):
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run a command line and return its exit status. A failure is one line, never a traceback."""
+    if argv is None:  # the process is ours, and need not look for garbage as it ends
+        atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")

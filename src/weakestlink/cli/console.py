@@ -10,8 +10,6 @@ from importlib import import_module
 from pathlib import Path
 from types import SimpleNamespace
 
-from weakestlink.reading.files.text import COMPRESSORS
-from weakestlink.selection.executors import Progress, show_progress
 from weakestlink.storage.drafts import drafted
 
 _NEEDED_FOR = {
@@ -35,6 +33,10 @@ _LONGEST_MESSAGE = 600
 _SECONDS_A_LOOK = 0.2
 
 
+class LimitPassed(Exception):
+    """An audit was made, and goes past a limit that the user set."""
+
+
 def show(*paragraphs: str) -> None:
     """Print text for a person to read."""
     print("\n\n".join(filter(None, paragraphs)), flush=True)
@@ -54,6 +56,8 @@ def deliver(content: str, file: str | None) -> None:
 def deliver_pieces(pieces: Iterable[str], file: str | None) -> None:
     """As `deliver`, a piece at a time. A file is compressed if its name says so."""
     if file is not None and file != "-":
+        from weakestlink.reading.files.text import COMPRESSORS  # slow to import
+
         packing = COMPRESSORS.get(Path(file).suffix.lower())
         with drafted(file) as draft, draft.open("wb") as stream:
             # gzip would record the draft's name, were it given the stream itself.
@@ -92,11 +96,13 @@ def check_outputs(outputs: Mapping[str, str | None], inputs: Iterable[str | None
 
 
 @contextmanager
-def progress() -> Iterator[Progress | None]:
+def progress() -> Iterator[Callable[[int, int], None] | None]:
     """A count on standard error that is wiped when the work ends; None if that is no terminal."""
     if sys.stderr is None or not sys.stderr.isatty():
         yield None
         return
+
+    from weakestlink.selection.executors import show_progress  # slow to import
 
     def count(done: int, total: int) -> None:
         if done < total:

@@ -4,7 +4,6 @@ Most of numba's passes are left out. They serve what a kernel does without: inne
 comprehensions, generators, `with`, arithmetic on whole arrays, and branches chosen by type.
 """
 
-import gc
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
@@ -17,6 +16,7 @@ from numba.core.targetconfig import ConfigStack
 
 from weakestlink._engine.compiler.linking import Part
 from weakestlink._engine.compiler.lowering import Lowering
+from weakestlink._engine.deferring import collecting_later
 
 _DEFAULTS = {
     "error_model": "numpy",
@@ -53,11 +53,7 @@ def compile_part(
     flags.no_compile = True
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = Part(target.codegen(), function.__qualname__)
-    with ExitStack() as meanwhile:
-        meanwhile.enter_context(ConfigStack().enter(flags.copy()))
-        if gc.isenabled():
-            meanwhile.callback(gc.enable)
-            gc.disable()
+    with collecting_later(), ConfigStack().enter(flags.copy()), ExitStack() as meanwhile:
         if not flags.nrt:  # the answers depend on the flags
             meanwhile.callback(
                 setattr, types.Function, "get_call_type", types.Function.get_call_type

@@ -8,7 +8,7 @@ from typing import get_args
 
 from weakestlink.cli import arguments
 from weakestlink.cli.commands.models import load_model, model_rules
-from weakestlink.cli.console import check_outputs, deliver, show
+from weakestlink.cli.console import LimitPassed, check_outputs, deliver, show
 from weakestlink.cli.new_rows import open_new_rows
 from weakestlink.display.outcomes import subject_of
 from weakestlink.display.phrases import percent
@@ -18,10 +18,6 @@ from weakestlink.reading.options import options_of
 from weakestlink.rules.auditing import Audit
 from weakestlink.rules.auditing.periods import Span
 from weakestlink.wording import counted
-
-
-class LimitPassed(Exception):
-    """The audit was made, and goes past a limit that the user set."""
 
 
 def declare(command: ArgumentParser) -> None:
