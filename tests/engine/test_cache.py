@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from weakestlink._engine.cache import fingerprint, read_entry, write_entry
+from weakestlink._engine.jit import macro, on_demand, routine
 
 RISKS = """
 import sys, numpy as np, weakestlink as wl
@@ -58,3 +59,13 @@ def test_the_key_covers_callees_and_their_constants():
 
     sources = [f"K = {k}\ndef inner(): return K {sign} 1" for k in (1, 2) for sign in "+-"]
     assert len(set(map(key, sources * 2))) == 4
+
+
+def test_the_key_covers_how_a_callee_is_linked():
+    def key(mark, result):
+        scope = {"__name__": "weakestlink.example", "mark": mark}
+        exec(f"def outer(): return inner()\n@mark\ndef inner() -> {result}: return 1", scope)
+        return fingerprint(scope["outer"])
+
+    ways = [(routine, "int"), (macro, "int"), (on_demand, "int"), (on_demand, "float")]
+    assert len({key(*way) for way in ways * 2}) == 4

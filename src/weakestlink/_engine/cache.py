@@ -30,8 +30,8 @@ def fingerprint(*values: object) -> str:
 
 
 def _ingredients(function: FunctionType) -> list[Any]:
-    """A function's instructions and constants, and the value of each name that it reads."""
-    found: list[Any] = [function.__defaults__]
+    """A function's instructions, constants and way of linking, and each value that it names."""
+    found: list[Any] = [function.__defaults__, vars(function).get("linked")]
     found += [cell.cell_contents for cell in function.__closure__ or ()]
     codes, names = [function.__code__], list[str]()
     for code in codes:

@@ -37,6 +37,7 @@ def kernel(function: Function) -> Function:
 def routine(function: Function, *, melts: bool = False) -> Function:
     """Let compiled code call a function, by position. It becomes part of each kernel that does."""
     part = cache(partial(compiled_part, function, forceinline=melts))
+    vars(function)["linked"] = melts
 
     def address(context: Any, builder: Any, signature: Any) -> Any:
         context.add_linking_libs([part(signature.args).library])
@@ -61,6 +62,7 @@ def on_demand(function: Function) -> Function:
     It is never inlined, and its annotation gives its result: None, bool, int or float.
     """
     result = _RESULTS[function.__annotations__["return"]]
+    vars(function)["linked"] = f"apart, giving {result}"
     return _called_at(partial(_fetched, function), function, lambda _: result)
 
 

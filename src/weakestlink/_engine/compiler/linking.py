@@ -20,7 +20,11 @@ class Part(JITCodeLibrary):  # type: ignore[misc]
         """An object file, optimised as one program in which only `entry` is public."""
         self._codegen._check_llvm_bugs()
         module = self._whole(Linkage.internal)
-        module.get_function(entry).linkage = Linkage.external
+        public = module.get_function(entry)
+        public.linkage = Linkage.external
+        if entry.startswith("_ZN7cpython"):  # it only unpacks Python's arguments
+            public.add_function_attribute("noinline")
+            public.add_function_attribute("optnone")
         passes, builder = self._codegen._module_pass_manager()
         passes.run(module, builder)
         return bytes(self._codegen._tm.emit_object(module))
