@@ -45,16 +45,9 @@ class Lowering(Lower):  # type: ignore[misc]
 
     def lower_expr(self, kind: Any, expr: Any) -> Any:
         if expr.op == "getiter" and _counts(kind):
-            start, stop, step = cgutils.unpack_tuple(self.builder, self.loadvar(expr.value.name), 3)
-            return self._record(kind, cgutils.alloca_once_value(self.builder, start), stop, step)
+            return self._record(kind, *_start_loop(self.builder, self.loadvar(expr.value.name)))
         if expr.op == "iternext" and _counts(self.typeof(expr.value.name)):
-            builder = self.builder
-            counter, stop, step = cgutils.unpack_tuple(builder, self.loadvar(expr.value.name), 3)
-            at = builder.load(counter)
-            builder.store(builder.add(at, step, flags=["nsw"]), counter)
-            rises = builder.icmp_signed(">", step, step.type(0))
-            below, above = builder.icmp_signed("<", at, stop), builder.icmp_signed(">", at, stop)
-            return self._record(kind, at, builder.select(rises, below, above))
+            return self._record(kind, *_next_turn(self.builder, self.loadvar(expr.value.name)))
         return super().lower_expr(kind, expr)
 
     def lower_getitem(self, kind: Any, expr: Any, array: Any, index: Any, signature: Any) -> Any:
@@ -106,6 +99,30 @@ class Lowering(Lower):  # type: ignore[misc]
 def _counts(kind: Any) -> bool:
     """Whether this is the iterator of a range of signed integers."""
     return isinstance(kind, types.RangeIteratorType) and kind.yield_type.signed
+
+
+def _start_loop(builder: Any, span: Any) -> tuple[Any, ...]:
+    """The fields of numba's iterator over a range, whose step must not be 0."""
+    start, stop, step = cgutils.unpack_tuple(builder, span)
+    zero, one = step.type(0), step.type(1)
+    spare = builder.select(
+        builder.icmp_signed(">", step, zero), builder.sub(step, one), builder.add(step, one)
+    )
+    count = builder.sdiv(builder.add(builder.sub(stop, start), spare), step)
+    count = builder.select(builder.icmp_signed(">", count, zero), count, zero)
+    place, left = (cgutils.alloca_once_value(builder, each) for each in (start, count))
+    return place, stop, step, left
+
+
+def _next_turn(builder: Any, iterator: Any) -> tuple[Any, Any]:
+    """The next number, and whether there is one."""
+    place, _, step, left = cgutils.unpack_tuple(builder, iterator)
+    at, count = builder.load(place), builder.load(left)
+    goes_on = builder.icmp_signed(">", count, count.type(0))
+    with builder.if_then(goes_on):
+        builder.store(builder.add(at, step, flags=["nsw"]), place)
+        builder.store(builder.sub(count, count.type(1), flags=["nsw"]), left)
+    return at, goes_on
 
 
 class _ByAddress(models.TupleModel):  # type: ignore[misc]
