@@ -198,9 +198,9 @@ class Dataset:
         left_out = tuple(sorted([*schema.left_out, *(origins[at] for at in dropped)]))
         rest = [at for at in range(len(schema.columns)) if at not in dropped]
         schema = evolve(schema, columns=[schema.columns[at] for at in rest], left_out=left_out)
-        return evolve(
-            self, schema=schema, store=Store(store.x[rest], store.y, store.weights).read_by(schema)
-        )
+        is_run = rest and rest[-1] - rest[0] == len(rest) - 1  # as when an identifier comes first
+        x = store.x[rest[0] : rest[-1] + 1] if is_run else store.x[rest]
+        return evolve(self, schema=schema, store=Store(x, store.y, store.weights).read_by(schema))
 
     def _own(self, array: Floats) -> Floats:
         return read_only(array[self.rows])
