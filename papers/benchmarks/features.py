@@ -10,7 +10,7 @@ import pyarrow as pa
 from peers import rpart_seconds, sklearn_tree
 from sklearn.tree import export_text
 from tables import REAL, generated
-from timing import duration, heading, on_all_and_one, ratio, row, seconds
+from timing import duration, heading, on_all_and_one, one_thread, ratio, row, seconds
 
 import weakestlink as wl
 from weakestlink import report
@@ -67,6 +67,32 @@ def predict():
                 peer = seconds(partial(model.predict, rows))
                 times = (duration(ours[0]), duration(peer), *(ratio(peer / t) for t in ours))
                 row(f"{size:,}", f"{most:,}", name, *times)
+    _layouts()
+
+
+def _layouts():
+    makes = {
+        "By rows": np.ascontiguousarray,
+        "By columns": np.asfortranarray,
+        "float32": lambda frame: np.ascontiguousarray(frame, np.float32),
+        "pandas": lambda frame: frame,
+        "Polars": pl.from_pandas,
+    }
+    heading("Prediction on one thread, against scikit-learn", "Table", "Leaves", "Rows", *makes)
+    for name, width, gaps in (("8 columns", 8, 0), ("20 columns, 20% missing", 20, 0.2)):
+        table = generated("", 200_000, width, gaps=gaps)
+        fit = partial(sklearn_tree, table, max_leaf_nodes=170)
+        by_name = fit().fit(table.features[:50_000], table.target_codes()[:50_000])
+        by_place = fit().fit(table.codes()[:50_000], table.target_codes()[:50_000])
+        for size in (1_000, 200_000):
+            ratios = []
+            for make in makes.values():
+                rows = make(table.features[:size])
+                model = by_place if isinstance(rows, np.ndarray) else by_name
+                with one_thread():
+                    ours = seconds(partial(wl.predict, wl.from_sklearn(model), rows))
+                ratios.append(ratio(seconds(partial(model.predict, rows)) / ours))
+            row(name, 170, f"{size:,}", *ratios)
 
 
 def against_sklearn():
