@@ -73,11 +73,14 @@ def test_no_files_import_each_other():
     assert len(list(order.static_order())) == len(FILES)
 
 
-def test_only_the_engine_has_kernels_and_only_one_file_has_numbas_internals():
+def test_only_the_engine_has_kernels_and_only_its_compiler_has_numbas_internals():
     sources = {name: file.read_text(encoding="utf-8") for name, file in FILES.items()}
     assert [n for n, text in sources.items() if "@kernel" in text and "_engine" not in n] == []
     inside = [name for name, text in sources.items() if re.search("numba.core|llvmlite", text)]
-    assert inside == ["weakestlink._engine.jit"]
+    assert {".".join(name.split(".")[1:3]) for name in inside} == {
+        "_engine.jit",
+        "_engine.compiler",
+    }
 
 
 def test_no_kernel_is_compiled_twice():

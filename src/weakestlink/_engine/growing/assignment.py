@@ -31,11 +31,11 @@ from weakestlink._engine.growing.levels import (
     rank_levels,
 )
 from weakestlink._engine.growing.pooling import pool_levels
-from weakestlink._engine.jit import routine
+from weakestlink._engine.jit import on_demand, routine
 from weakestlink.numerics import Array, Ints, Record
 
 
-@routine
+@on_demand
 def assign(source: Source, work: Work, scratch: Scratch, node: Record, tag: int) -> None:
     """Describe the split in `node`; fill in `work.sides` and the children's offsets and sizes."""
     job, marks, start, stop = scratch.job[0], scratch.marks, node["start"], node["stop"]
@@ -123,7 +123,7 @@ def _count_children(marks: Ints, sides: Array, rows: Array, counts: Ints, n_chil
         marks[OFFSETS, child + 1] += marks[OFFSETS, child]
 
 
-@routine
+@on_demand
 def real_gain(work: Work, scratch: Scratch, node: Record) -> float:
     """The gain of the split just assigned, by its rows' own sums; -inf if it is forbidden.
 

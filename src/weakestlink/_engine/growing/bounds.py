@@ -9,11 +9,11 @@ sums is relative to the node's centre.
 import numpy as np
 
 from weakestlink._engine.growing.buffers import CENTRED_COUNTS, MANY_CLASSES, TOTAL
-from weakestlink._engine.jit import routine
+from weakestlink._engine.jit import on_demand, routine
 from weakestlink.numerics import TOLERANCE, Floats, Record
 
 
-@routine
+@on_demand
 def take_bounds(job: Record, node: Record) -> None:
     """Make a node's bounds the job's, less a margin that rounding cannot cross."""
     centre = node["centre"]
@@ -62,7 +62,7 @@ def forbid_outside(job: Record, block: Floats, vectors: Floats, count: int, bar:
     return lowest
 
 
-@routine
+@on_demand
 def hand_down(job: Record, node: Record, below: Record, child: int, sums: Floats) -> None:
     """Give a child its bounds. If the split has a direction, `sums` are those of its two sides."""
     below["low"], below["high"] = node["low"], node["high"]

@@ -4,14 +4,14 @@ import numpy as np
 
 from weakestlink._engine.deviance import row_deviance
 from weakestlink._engine.growing.quantiles import pinball_of, pull_of, quantile_of
-from weakestlink._engine.jit import routine
+from weakestlink._engine.jit import on_demand
 from weakestlink.numerics import Array, Floats, Record
 
 _LEAST = 1e-100
 """Of a node's events, expected of any row, so that a level with no exposure can be ranked."""
 
 
-@routine
+@on_demand
 def centre_counts(
     table: Floats, job: Record, node: Record, rows: Array, stats: Floats, sums: Floats
 ) -> bool:
@@ -39,7 +39,7 @@ def centre_counts(
     return not varies
 
 
-@routine
+@on_demand
 def centre_on_quantile(
     y: Floats, weights: Floats, job: Record, node: Record, rows: Array, stats: Floats, sums: Floats
 ) -> None:
@@ -72,7 +72,7 @@ def centre_on_quantile(
     job["spread"] = np.sqrt(loss / total) if loss > 0 else 1.0
 
 
-@routine
+@on_demand
 def children_loss(
     y: Floats, weights: Floats, share: float, rows: Array, sides: Array, ways: int, pairs: Floats
 ) -> float:

@@ -18,7 +18,7 @@ from weakestlink._engine.growing.buffers import (
     Source,
     Work,
 )
-from weakestlink._engine.jit import add_four, kernel, macro, routine
+from weakestlink._engine.jit import add_four, kernel, macro, on_demand
 from weakestlink.numerics import Array, Floats, Ints, Record
 
 
@@ -49,7 +49,7 @@ def column_of(source: Source, work: Work, scratch: Scratch, node: Record, column
     return Column(entries, rows, stats, sides, values, counts)
 
 
-@routine
+@on_demand
 def count_rows(source: Source, work: Work, scratch: Scratch, node: Record) -> None:
     """Add the rows in hand up into the bins of every counted column, and list those in use."""
     job, bins, lists, spans = scratch.job[0], scratch.bins, scratch.lists, scratch.spans

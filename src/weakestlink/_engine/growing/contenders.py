@@ -5,11 +5,11 @@ import numpy as np
 from weakestlink._engine.growing.assignment import assign, real_gain
 from weakestlink._engine.growing.buffers import TAGS, Scratch, Source, Work
 from weakestlink._engine.growing.candidates import COLUMN_SHIFT
-from weakestlink._engine.jit import routine
+from weakestlink._engine.jit import on_demand, routine
 from weakestlink.numerics import TOLERANCE, Floats, Record
 
 
-@routine
+@on_demand
 def put_best_first(source: Source, work: Work, scratch: Scratch, node: Record, count: int) -> int:
     """Move the best of `count` contenders to the front. Gives how many are not forbidden.
 

@@ -15,14 +15,14 @@ from weakestlink._engine.growing.buffers import (
 )
 from weakestlink._engine.growing.candidates import risk_of_child
 from weakestlink._engine.growing.columns import Column
-from weakestlink._engine.jit import routine
+from weakestlink._engine.jit import on_demand, routine
 from weakestlink.numerics import Array, Floats, Ints, Record
 
 MOST_EXHAUSTIVE = 12
 _POWER_STEPS = 8
 
 
-@routine
+@on_demand
 def add_up_levels(job: Record, own: Column, groups: Floats, marks: Ints) -> int:
     """Find where each level starts and what its rows add up to. Gives the number of levels."""
     entries, rows, counts, stats, count = own.entries, own.rows, own.counts, own.stats, 0
@@ -63,7 +63,7 @@ def are_few(count: int, has_gaps: bool) -> bool:
     return count - has_gaps <= MOST_EXHAUSTIVE
 
 
-@routine
+@on_demand
 def list_subsets(job: Record, count: int, groups: Floats, marks: Ints, ranking: Array) -> int:
     """Entries that add or take away one level at a time, so as to pass through every subset.
 
@@ -85,7 +85,7 @@ def list_subsets(job: Record, count: int, groups: Floats, marks: Ints, ranking: 
     return n_subsets - 1
 
 
-@routine
+@on_demand
 def rank_levels(
     job: Record,
     count: int,
@@ -131,7 +131,7 @@ def rank_levels(
     return count - 1
 
 
-@routine
+@on_demand
 def list_fillings(job: Record, count: int, groups: Floats, marks: Ints, ranking: Array) -> int:
     """After `rank_levels`: entries that fill up each end that is too small, by each other level.
 
@@ -161,7 +161,7 @@ def list_fillings(job: Record, count: int, groups: Floats, marks: Ints, ranking:
     return filled - 1
 
 
-@routine
+@on_demand
 def multiway_score(
     job: Record, count: int, block: Floats, vectors: Floats, groups: Floats, marks: Ints
 ) -> float:
@@ -179,7 +179,7 @@ def multiway_score(
     return score
 
 
-@routine
+@on_demand
 def give_children(job: Record, count: int, marks: Ints) -> int:
     """Give each level a child of its own. Gives the number of children.
 
@@ -214,7 +214,7 @@ def weight_of(job: Record, sums: Floats, row: int) -> float:
     return weight
 
 
-@routine
+@on_demand
 def _find_principal_axis(
     job: Record, count: int, groups: Floats, vectors: Floats, weights: Floats
 ) -> None:

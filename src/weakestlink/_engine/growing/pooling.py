@@ -28,7 +28,7 @@ from weakestlink._engine.growing.buffers import (
 )
 from weakestlink._engine.growing.columns import Column
 from weakestlink._engine.growing.levels import weight_of
-from weakestlink._engine.jit import add_four, routine
+from weakestlink._engine.jit import add_four, on_demand, routine
 from weakestlink.numerics import Array, Floats, Record
 
 MOST_UNPOOLED = 12
@@ -43,7 +43,7 @@ _MARGIN = 2.0
 _ENERGY, _MASS, _SQUARES = range(3)
 
 
-@routine
+@on_demand
 def pool_levels(
     source: Source,
     work: Work,

@@ -34,7 +34,7 @@ from weakestlink._engine.growing.stopping import (
 )
 from weakestlink._engine.growing.subsets import try_levels, try_presence
 from weakestlink._engine.growing.summing import add_up_rows
-from weakestlink._engine.jit import routine, shared
+from weakestlink._engine.jit import on_demand, routine, shared
 from weakestlink.numerics import TOLERANCE, Floats, Record
 
 
@@ -74,7 +74,7 @@ def take_up(source: Source, work: Work, scratch: Scratch, node: Record, sums: Fl
     return INSEPARABLE if node["n_rows"] < 2 * job["min_leaf"] else -1
 
 
-@routine
+@on_demand
 def search(source: Source, work: Work, scratch: Scratch, node: Record, each: bool) -> int:
     """List the contenders in `scratch.draws` and `scratch.gains`. Gives how many.
 

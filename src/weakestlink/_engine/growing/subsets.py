@@ -29,10 +29,10 @@ from weakestlink._engine.growing.levels import (
     multiway_score,
     rank_levels,
 )
-from weakestlink._engine.jit import routine
+from weakestlink._engine.jit import on_demand, routine
 
 
-@routine
+@on_demand
 def try_presence(scratch: Scratch, count: int, tag: int) -> None:
     """Propose the gaps, which are the last level, against all others. Pooling never would."""
     job, block, vectors = scratch.job[0], scratch.block, scratch.vectors

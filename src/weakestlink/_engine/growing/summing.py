@@ -13,11 +13,11 @@ from weakestlink._engine.growing.buffers import (
     Source,
 )
 from weakestlink._engine.growing.centring import centre_counts, centre_on_quantile
-from weakestlink._engine.jit import kernel, routine
+from weakestlink._engine.jit import kernel, on_demand
 from weakestlink.numerics import Array, Floats, Record
 
 
-@routine
+@on_demand
 def add_up_rows(
     source: Source, job: Record, node: Record, rows: Array, stats: Floats, sums: Floats
 ) -> bool:
@@ -85,7 +85,7 @@ def add_up_rows(
     return n_unlike == 0
 
 
-@routine
+@on_demand
 def _differ(table: Floats, rows: Array) -> bool:
     for at in range(1, len(rows)):
         for k in range(table.shape[1]):
