@@ -19,7 +19,7 @@ from weakestlink.growth.workspace import Workspace
 from weakestlink.numerics import TOLERANCE, Ints, copied
 from weakestlink.threads import spread, thread_count
 
-_CELLS_FOR_THREADS = 20_000
+_CELLS_FOR_THREADS = 50_000
 _TASKS_A_THREAD = 3
 
 
@@ -27,6 +27,7 @@ def grow_freely(space: Workspace) -> None:
     """Grow until the compiled stopping rule says no. Trees, or one's subtrees, share the cores."""
     slots, n_rows = space.work.slots, len(space.work.rows)
     cells = n_rows * len(space.source.features)
+    cells //= 1 if len(space.roots) > 1 else 2  # a lone tree's root is not shared
     if cells < _CELLS_FOR_THREADS or space.decide or (n_threads := thread_count()) == 1:
         space.run(0, len(slots), pause=False)
         return

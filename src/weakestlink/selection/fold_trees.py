@@ -1,6 +1,7 @@
 """Grow, prune and score the whole table's tree and every fold's."""
 
 import inspect
+import math
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
@@ -31,7 +32,7 @@ GrownFold: TypeAlias = tuple[Pruned, Dataset, Ints]
 """A fold's sequence, its held-out rows, and the leaf of its tree that each of them reaches."""
 
 CELLS_FOR_THREADS = 4_000
-_CELLS_A_BATCH = 400_000
+_CELLS_A_BATCH, _ROWS_A_BATCH = 1_200_000, 50_000
 _CELLS_FOR_TWO_THREADS = 10_000_000
 
 
@@ -53,9 +54,10 @@ def score_folds(
     grown, so that few trees are held at once.
     """
     cells = len(data.store.y) * len(data.schema.columns)
-    together = together if 0 < 2 * cells <= _CELLS_A_BATCH else None
+    share = max(cells / _CELLS_A_BATCH, len(data.store.y) / _ROWS_A_BATCH)
+    together = together if cells and share <= 0.5 else None
     every = [Fold(np.ones(len(data), np.bool_), np.arange(0)), *folds]
-    size = _batch_size(len(every), cells) if together else 1
+    size = _batch_size(len(every), share) if together else 1
     batches = [every[start : start + size] for start in range(0, len(every), size)]
     tick, turn = counter(progress, len(batches)), threading.Lock()
     whole: list[Subtrees] = []
@@ -115,10 +117,12 @@ def _needs_risk(sequence: Sequencer) -> bool:
     return risk is not None and risk.default is risk.empty
 
 
-def _batch_size(n_trees: int, cells: int) -> int:
-    n_threads = thread_count() if cells >= CELLS_FOR_THREADS else 1
-    rounds = -(-n_trees * cells // (_CELLS_A_BATCH * n_threads))
-    return -(-n_trees // (rounds * n_threads))
+def _batch_size(n_trees: int, share: float) -> int:
+    """A lone batch shares its trees among the threads, so that Python's part is done only once."""
+    n_batches = math.ceil(n_trees * share)
+    if n_batches > 1:
+        n_batches += -n_batches % thread_count()
+    return -(-n_trees // n_batches)
 
 
 def _grow_batch(
