@@ -1,6 +1,8 @@
 """Spread work shares one team of threads, which ends with it."""
 
 import threading
+import weakref
+from functools import partial
 
 import pytest
 
@@ -73,3 +75,16 @@ def test_a_failure_that_is_caught_inside_cancels_nothing_outside():
         return item
 
     assert spread(careful, range(20)) == list(range(20))
+
+
+def test_a_thread_that_waits_keeps_nothing_of_the_work_it_helped_with():
+    meeting, freed = threading.Barrier(3, timeout=PATIENCE), threading.Event()
+
+    def outer(item):
+        if item:
+            return freed.wait(PATIENCE)
+        inner = partial(lambda _: meeting.wait())
+        weakref.finalize(inner, freed.set)
+        return len(spread(inner, range(3)))
+
+    assert spread(outer, range(2), at_once=1) == [3, True]

@@ -103,19 +103,21 @@ class _Team:
 
     def work_until_done(self, own: _Job) -> None:
         """Take items of this job, or else of those within it."""
-        before = getattr(_worker, "job", None)
         while taken := self._take(own):
-            job, index = taken
-            try:
-                _worker.job = job
-                job.results[index] = job.function(job.items[index])
-            except BaseException as failure:
-                job.failures.append(failure)
-            finally:
-                _worker.job = before
-                with self.turn:
-                    job.running -= 1
-                    self.turn.notify_all()
+            self._work(*taken)
+            del taken  # or a thread that waits would keep the last job's memory
+
+    def _work(self, job: _Job, index: int) -> None:
+        before, _worker.job = getattr(_worker, "job", None), job
+        try:
+            job.results[index] = job.function(job.items[index])
+        except BaseException as failure:
+            job.failures.append(failure)
+        finally:
+            _worker.job = before
+            with self.turn:
+                job.running -= 1
+                self.turn.notify_all()
 
     def _take(self, own: _Job) -> tuple[_Job, int] | None:
         with self.turn:
