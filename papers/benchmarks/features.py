@@ -1,4 +1,4 @@
-"""Each public feature through each interface, beside its nearest peer where there is one."""
+"""Prediction and the other public functions, beside the nearest peer where there is one."""
 
 import tempfile
 from functools import partial
@@ -6,46 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import polars as pl
-import pyarrow as pa
-from peers import rpart_seconds, sklearn_tree
+from peers import sklearn_tree
 from sklearn.tree import export_text
-from tables import REAL, generated
-from timing import duration, heading, on_all_and_one, one_thread, ratio, row, seconds
+from tables import generated
+from timing import duration, heading, on_all_and_one, ratio, row, seconds
 
 import weakestlink as wl
 from weakestlink import report
 from weakestlink.sklearn import PrunedTreeClassifier
-
-
-def interfaces():
-    """The whole job from each make of table, and through the estimator."""
-    heading(
-        "The whole job through each interface, against rpart",
-        "Table",
-        "Array",
-        "pandas",
-        "Polars",
-        "PyArrow",
-        "Dict of lists",
-        "Estimator",
-    )
-    for table in (REAL["Pima.tr"](), REAL["credit_data"](), generated("generated", 30_000, 20)):
-        frame, y = table.features, table.target.to_numpy()
-        levels = [at for at, kind in enumerate(frame.dtypes) if kind == "category"]
-        lists = {
-            name: own.astype(object).where(own.notna(), None).tolist()
-            for name, own in frame.items()
-        }
-        calls = [
-            partial(wl.fit, table.codes(), table.target_codes(), categorical=levels),
-            *(
-                partial(wl.fit, own, y)
-                for own in (frame, pl.DataFrame(lists), pa.table(lists), lists)
-            ),
-            partial(PrunedTreeClassifier().fit, frame, y),
-        ]
-        peer = rpart_seconds(table, min_leaf=7, folds=10)
-        row(f"{table.name}, {table.shape}", *(ratio(peer / seconds(call)) for call in calls))
 
 
 def predict():
@@ -78,7 +46,7 @@ def _layouts():
         "pandas": lambda frame: frame,
         "Polars": pl.from_pandas,
     }
-    heading("Prediction on one thread, against scikit-learn", "Table", "Leaves", "Rows", *makes)
+    heading("Prediction from each layout, against scikit-learn", "Table", "Leaves", "Rows", *makes)
     for name, width, gaps in (("8 columns", 8, 0), ("20 columns, 20% missing", 20, 0.2)):
         table = generated("", 200_000, width, gaps=gaps)
         fit = partial(sklearn_tree, table, max_leaf_nodes=170)
@@ -89,8 +57,7 @@ def _layouts():
             for make in makes.values():
                 rows = make(table.features[:size])
                 model = by_place if isinstance(rows, np.ndarray) else by_name
-                with one_thread():
-                    ours = seconds(partial(wl.predict, wl.from_sklearn(model), rows))
+                ours = seconds(partial(wl.predict, wl.from_sklearn(model), rows))
                 ratios.append(ratio(seconds(partial(model.predict, rows)) / ours))
             row(name, 170, f"{size:,}", *ratios)
 

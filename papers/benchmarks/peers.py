@@ -1,13 +1,17 @@
-"""rpart and scikit-learn, run on the same tables."""
+"""rpart, scikit-learn, YDF and LightGBM, run on the same tables."""
 
 import subprocess
 import tempfile
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
+import lightgbm
 import numpy as np
+import ydf
 from sklearn.model_selection import GridSearchCV, KFold
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+from timing import seconds
 
 _MOST_ALPHAS = 20
 
@@ -33,6 +37,44 @@ def sklearn_tuned(table, x, y, *, min_leaf, **options):
     folds = KFold(10, shuffle=True, random_state=0)
     search = GridSearchCV(tree, {"ccp_alpha": between[picks]}, scoring=score, cv=folds)
     return search.fit(x, y).best_estimator_
+
+
+def ydf_seconds(table, *, min_leaf):
+    """One unpruned CART on all cores, under the faster of its two ways to sort."""
+    columns = {
+        name: own.astype(object).fillna("").to_numpy("S") if own.dtype == "category" else own.values
+        for name, own in table.features.items()
+    }
+    columns |= {"target": table.target_codes()}
+    columns |= {} if table.weights is None else {"weights": table.weights}
+    learner = partial(
+        ydf.CartLearner,
+        label="target",
+        task=ydf.Task[table.task.upper()],
+        weights=None if table.weights is None else "weights",
+        min_examples=min_leaf,
+        max_depth=-1,
+        validation_ratio=0.0,
+    )
+    return min(
+        seconds(partial(learner(sorting_strategy=way).train, columns, verbose=0))
+        for way in ("IN_NODE", "PRESORT")
+    )
+
+
+def lightgbm_seconds(table, *, min_leaf, n_leaves):
+    """One tree on 255 bins, on all cores or on one. For over two classes it has no single tree."""
+    if table.task == "classification" and table.target.nunique() > 2:
+        return None
+    x, y = table.codes(), table.target_codes().astype(float)  # squared error on 0 and 1 is Gini
+    levels = [at for at, kind in enumerate(table.features.dtypes) if kind == "category"]
+    options = {"num_leaves": min(n_leaves, 2**17), "min_data_in_leaf": min_leaf, "verbose": -1}
+
+    def train(threads):
+        data = lightgbm.Dataset(x, y, weight=table.weights, categorical_feature=levels)
+        lightgbm.train({**options, "num_threads": threads}, data, 1, keep_training_booster=True)
+
+    return min(seconds(partial(train, threads)) for threads in (0, 1))
 
 
 def rpart_seconds(table, *, min_leaf, folds, cpu=False):

@@ -9,6 +9,7 @@ from importlib.metadata import version
 
 import csv_files
 import features
+import interfaces
 import monotone
 import policy
 import processes
@@ -17,14 +18,22 @@ import significance
 import speed
 import targets
 from peers import rpart_version
-from tables import TIMED, spam
+from tables import TIMED, TIMED_SET_ASIDE, spam
 
 import weakestlink as wl
 
 
 def timed_tables(names, folder):
-    loaders = {**TIMED, **({"spam": partial(spam, folder)} if folder else {})}
-    return (loaders[name]() for name in names or loaders)
+    """The two groups of tables, which are loaded one at a time."""
+    tuned = {**TIMED, **({"spam": partial(spam, folder)} if folder else {})}
+    for title, group in (("tuned on", tuned), ("set aside", TIMED_SET_ASIDE)):
+        if loaders := [load for name, load in group.items() if not names or name in names]:
+            yield title, (load() for load in loaders)
+
+
+def for_each_group(part, options):
+    for title, tables in timed_tables(options.tables, options.data):
+        part(title, tables)
 
 
 def main():
@@ -34,11 +43,10 @@ def main():
     parser.add_argument("--tables", nargs="+", help="for job and grow: only these")
     parser.add_argument("--data", help="a folder with spam.csv, the `spam` table of R's kernlab")
     options = parser.parse_args()
-    tables = partial(timed_tables, options.tables, options.data)
     parts = {
-        "job": partial(speed.job, tables),
-        "grow": partial(speed.grow, tables),
-        "interfaces": features.interfaces,
+        "job": partial(for_each_group, speed.job, options),
+        "grow": partial(for_each_group, speed.grow, options),
+        "interfaces": interfaces.interfaces,
         "predict": features.predict,
         "large": features.against_sklearn,
         "methods": features.methods,
@@ -56,7 +64,7 @@ def main():
     }
     if unknown := set(options.parts) - set(parts):
         parser.error(f"there is no part {unknown.pop()}; choose from {', '.join(parts)}")
-    packages = ("numba", "numpy", "pandas", "polars", "scikit-learn")
+    packages = ("numba", "numpy", "pandas", "polars", "scikit-learn", "lightgbm", "ydf")
     print(f"{os.cpu_count()} cores, {platform.machine()}; Python {platform.python_version()};")
     print(*(f"{name} {version(name)}," for name in packages), f"rpart {rpart_version()}.")
     for name in options.parts or parts:

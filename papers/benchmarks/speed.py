@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from peers import rpart_seconds, sklearn_tree
+from peers import lightgbm_seconds, rpart_seconds, sklearn_tree, ydf_seconds
 from timing import duration, heading, mean_ratio, on_all_and_one, ratio, row, seconds
 
 import weakestlink as wl
@@ -25,11 +25,11 @@ def all_nodes(table, least):
     return grown(table, least).root
 
 
-def job(tables):
+def job(title, tables):
     """From a data frame to the text of cross-validated rules."""
-    heading("The whole job", "Table", "Size", "Ours", "rpart", "Ratio", "On one thread")
+    heading(f"The whole job: {title}", "Table", "Size", "Ours", "rpart", "Ratio", "On one thread")
     ratios = []
-    for table in tables():
+    for table in tables:
         whole_job(table.rows(np.arange(200)))
         ours = on_all_and_one(partial(whole_job, table))
         rpart = rpart_seconds(table, min_leaf=wl.auto_min_leaf(as_dataset(table)), folds=10)
@@ -38,21 +38,25 @@ def job(tables):
     row("**Geometric mean**", "", "", "", *map(mean_ratio, zip(*ratios, strict=True)))
 
 
-def grow(tables):
-    """`dataset` and `grow` against the faster peer; then with every node built as an object."""
-    columns = ("Ours", "rpart", "scikit-learn", "Ratio", "On one thread", "With all nodes")
-    heading("One tree", "Table", *columns)
+def grow(title, tables):
+    """`dataset` and `grow` against the fastest peer; then with every node built as an object."""
+    names = ("rpart", "scikit-learn", "YDF", "LightGBM")
+    heading(f"One tree: {title}", "Table", "Ours", *names, "Least", "On one thread", "With nodes")
     ratios = []
-    for table in tables():
+    for table in tables:
         least, x, y = wl.auto_min_leaf(as_dataset(table)), table.codes(), table.target_codes()
-        grown(table.rows(np.arange(200)), least)
+        n_leaves = grown(table, least).n_leaves
         ours = on_all_and_one(partial(grown, table, least))
         ours += (seconds(partial(all_nodes, table, least)),)
         model = sklearn_tree(table, min_samples_leaf=least)
         peers = (
             rpart_seconds(table, min_leaf=least, folds=0),
             seconds(partial(model.fit, x, y, sample_weight=table.weights)),
+            ydf_seconds(table, min_leaf=least),
+            lightgbm_seconds(table, min_leaf=least, n_leaves=n_leaves),
         )
-        ratios.append([min(peers) / each for each in ours])
-        row(table.name, *map(duration, (ours[0], *peers)), *map(ratio, ratios[-1]))
-    row("**Geometric mean**", "", "", "", *map(mean_ratio, zip(*ratios, strict=True)))
+        best = min(filter(None, peers))
+        ratios.append([*(peer and peer / ours[0] for peer in peers), *(best / t for t in ours)])
+        row(table.name, duration(ours[0]), *(ratio(each) if each else "" for each in ratios[-1]))
+    means = (mean_ratio(filter(None, column)) for column in zip(*ratios, strict=True))
+    row("**Geometric mean**", "", *means)

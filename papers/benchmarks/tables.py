@@ -177,3 +177,20 @@ TIMED = dict(
         made("million", 1_000_000, 20),
     ]
 )
+
+# These were first timed when the code had been tuned on those above.
+TIMED_SET_ASIDE = dict(
+    [
+        real("ggplot2", "mpg", "hwy"),
+        real("carData", "Salaries", "salary"),
+        real("Ecdat", "Housing", "price"),
+        real("mosaicData", "Gestation", "wt", "id", "date"),
+        real("carData", "BEPS", "vote"),
+        real("modeldata", "Chicago", "ridership", "date"),
+        real("ISLR", "Caravan", "Purchase"),
+        real("ggplot2", "txhousing", "median"),
+        real("carData", "GSSvocab", "vocab"),
+        real("Ecdat", "HI", "whi"),
+        real("AER", "Fertility", "morekids"),
+    ]
+)

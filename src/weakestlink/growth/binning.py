@@ -17,6 +17,8 @@ _MOST_BINS = 16_000
 _MOST_VALUES, _FEWEST_ROWS_A_VALUE = 2_000, 8
 _FEWEST_COLUMNS = 4
 """With fewer, each row waits for the one before it to be added to the same bin."""
+_FEWEST_CELLS = 4_000
+"""Fewer do not repay the making of bins."""
 
 
 class Binned(NamedTuple):
@@ -41,12 +43,12 @@ def binned(store: Store, in_order: Sorted, *, may_count: bool) -> Binned:
 
 def worth_counting(in_order: Sorted) -> list[int]:
     """The positions of the columns that are faster counted than sorted."""
-    sizes = in_order.n_values.tolist()
-    most = min(_MOST_VALUES, in_order.entries.shape[1] // _FEWEST_ROWS_A_VALUE)
+    sizes, n_rows = in_order.n_values.tolist(), in_order.entries.shape[1]
+    most = min(_MOST_VALUES, n_rows // _FEWEST_ROWS_A_VALUE)
     few = sorted((at for at, size in enumerate(sizes) if size <= most), key=sizes.__getitem__)
     ends = accumulate(sizes[at] for at in few)
     chosen = [at for at, end in zip(few, ends, strict=True) if end <= _MOST_BINS]
-    return chosen if len(chosen) >= _FEWEST_COLUMNS else []
+    return chosen if len(chosen) >= max(_FEWEST_COLUMNS, _FEWEST_CELLS / n_rows) else []
 
 
 def _binned(x: Floats, in_order: Sorted, counted: list[int]) -> Binned:
