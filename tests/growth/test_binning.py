@@ -56,7 +56,8 @@ def test_counting_changes_no_tree_of_another_task(monkeypatch, target, options):
 
 def test_columns_of_few_values_are_counted_if_there_are_several():
     rng = np.random.default_rng(0)
-    x = np.column_stack([rng.normal(size=400), *rng.integers(0, 5, (4, 400))])
-    y = rng.normal(size=400)
+    x = np.column_stack([rng.normal(size=2000), *rng.integers(0, 5, (4, 2000))])
+    y = rng.normal(size=2000)
     assert binning.worth_counting(wl.dataset(x, y).store.sorted) == [1, 2, 3, 4]
-    assert binning.worth_counting(wl.dataset(x[:, :3], y).store.sorted) == []
+    assert binning.worth_counting(wl.dataset(x[:, :4], y).store.sorted) == []
+    assert binning.worth_counting(wl.dataset(x[:400], y[:400]).store.sorted) == []
