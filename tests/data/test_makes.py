@@ -52,3 +52,17 @@ def test_a_long_array_is_copied_whole(order):
 def test_an_array_of_integers_that_floats_would_merge_is_refused(sign):
     with pytest.raises(ValueError, match="'x1' has integers too large"):
         wl.dataset(sign * np.array([[0, 2**53], [1, 2**53 + 1]]), [0, 1])
+
+
+@pytest.mark.parametrize("dtype", ["float32", "Float32", "float32[pyarrow]"])
+def test_a_code_for_no_value_is_found_in_single_precision(dtype):
+    frame = pd.DataFrame({"x": pd.Series([1, -99.9, None, 3], dtype=dtype)})
+    data = wl.dataset(frame, [0, 1, 0, 1], missing={"x": [-99.9]})
+    np.testing.assert_array_equal(data.x[:, 0], [1, np.nan, np.nan, 3])
+
+
+def test_a_long_polars_column_names_the_same_unseen_labels_in_every_run():
+    tree = wl.grow(wl.dataset({"x": ["a", "b"]}, [0, 1]))
+    frame = pl.DataFrame({"x": ["a", *(f"new {at:03}" for at in range(500))] * 4})
+    with pytest.warns(wl.UnseenLabelWarning, match=r"'new 000' .4., 'new 001' .4., 'new 002'"):
+        wl.predict(tree, frame)

@@ -161,6 +161,8 @@ def _from_pandas(name: str, series: Any) -> Cells:
 
 def _from_series(name: str, series: "nw.Series[Any]") -> Cells:
     dtype = series.dtype
+    if dtype == nw.Float32:  # once widened, it would not equal a code such as -99.9
+        return _from_array(name, series.to_numpy())
     if dtype.is_float():
         return _from_array(name, series.cast(nw.Float64).to_numpy())
     if dtype in (nw.Int128, nw.UInt128):  # NumPy has no such type

@@ -92,7 +92,8 @@ def polars_labels(series: Any) -> Coded | None:
         if len(series) < _FEWEST_TO_CODE:
             return without_none(numbered(series.to_list()))
         series = series if kind == "String" else series.cast(polars.String)
-        levels = [level for level in series.unique().to_list() if level is not None]
+        # Polars finds them in another order each time, which would show in messages.
+        levels = sorted(level for level in series.unique().to_list() if level is not None)
         series = series.cast(polars.Enum(levels))
     elif kind == "Enum":
         levels = series.dtype.categories.to_list()
