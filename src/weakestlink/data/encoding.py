@@ -24,13 +24,11 @@ _CELLS_AT_ONCE = 50_000
 _FIRST_DATE, _LAST_DATE = np.datetime64("0001-01-01", "us"), np.datetime64("9999-12-31T23:59:59")
 
 
-def describe(
-    cells: Cells, *, categorical: bool = False, finite: bool = True
-) -> tuple[Column, Floats]:
+def describe(cells: Cells, *, categorical: bool = False) -> tuple[Column, Floats]:
     """Decide what kind of feature a training column is, and encode it."""
     reading = reading_of(cells)
     if is_numeric(cells) and not categorical:
-        values = exact_floats(cells, finite=finite)
+        values = exact_floats(cells)
         [(has_missing, numbers, _)] = survey(values[None])
         return Column(cells.name, "number", (), has_missing, False, reading, numbers), values
     has_missing = bool(np.count_nonzero(cells.missing))
@@ -103,8 +101,7 @@ def encode_columns(columns: Columns, schema: Schema, used: Sequence[int]) -> lis
             return numbers.astype(np.float64, copy=False)
         return encode(columns.read_at(at), column)
 
-    is_slow = columns.n_rows >= _ROWS_FOR_THREADS
-    return spread(encoded, used, worthwhile=is_slow)
+    return spread(encoded, used, worthwhile=columns.n_rows >= _ROWS_FOR_THREADS)
 
 
 def open_like(table: Table, schema: Schema) -> Columns:

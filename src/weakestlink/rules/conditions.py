@@ -9,9 +9,9 @@ from typing import Any, TypeAlias
 
 from attrs import frozen
 
+from weakestlink.bulk import maker
 from weakestlink.data.column import Column
 from weakestlink.data.reading import Level
-from weakestlink.rules.making import maker
 from weakestlink.tree.splits import Cut, Presence, Split, n_ways
 
 

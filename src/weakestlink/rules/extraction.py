@@ -9,11 +9,11 @@ import numpy as np
 from attrs import fields
 
 from weakestlink._engine.passes import shrunk
+from weakestlink.bulk import maker
 from weakestlink.data.reading import Level
 from weakestlink.measures import MOMENTS
 from weakestlink.numerics import Floats, Ints, check_amount
 from weakestlink.rules.conditions import Condition, Interval, anything, divide, share_out
-from weakestlink.rules.making import maker
 from weakestlink.rules.rule import Rule, Rules
 from weakestlink.tasks.means import unweighed
 from weakestlink.tasks.task import Task

@@ -3,8 +3,8 @@ import pickle
 import pytest
 from attrs.exceptions import FrozenInstanceError
 
+from weakestlink.bulk import maker
 from weakestlink.rules.conditions import Interval
-from weakestlink.rules.making import maker
 
 
 def test_a_made_value_is_the_frozen_one_that_its_class_gives():
