@@ -1,32 +1,17 @@
 """Make many frozen values quickly."""
 
-from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
-from itertools import repeat
 from typing import Any, TypeVar
 
-from attrs import fields, fields_dict, make_class
+from attrs import fields_dict, make_class
 
 Value = TypeVar("Value")
 
 
-def many(kind: type[Value], count: int, *columns: Iterable[Any]) -> list[Value]:
-    """`map(kind, *columns)` for a slotted attrs class with no converters or validators.
-
-    It fills one field at a time, which is about three times faster for a frozen class.
-    """
-    values = list(map(object.__new__, repeat(kind, count)))
-    own = fields(kind)  # type: ignore[arg-type]
-    defaults = [repeat(field.default) for field in own[len(columns) :]]
-    for field, column in zip(own, [*columns, *defaults], strict=True):
-        deque(map(getattr(kind, field.name).__set__, values, column), maxlen=0)
-    return values
-
-
 @cache
 def maker(kind: type[Value]) -> Callable[..., Value]:
-    """What calling `kind` with all its fields does, in half the time: `many`, one value at a time.
+    """What calling `kind` with all its fields does, in half the time.
 
     A value is filled as a subclass that is not frozen, and then becomes a `kind`.
     """

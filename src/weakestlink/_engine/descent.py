@@ -107,7 +107,8 @@ def _route(
                 value = cells[np.uintp(row_starts[own] + column_starts[kind & _TABLE - 1])]
                 step = (value == value) + (value >= number)
                 if has_levels:
-                    level = int(value if value < number else -1.0)
+                    # Only a level is made an integer: for a huge number that is undefined.
+                    level = int(value if (kind >= _TABLE) & (value < number) else -1.0)
                     step += -(kind >= _TABLE) & 1 + level - step
                     if kind >= _LIST:
                         low, size = np.int64(at) + 4, int(number)

@@ -10,13 +10,13 @@ from attrs import frozen
 from weakestlink._engine.growing import buffers
 from weakestlink._engine.growing.survey import Stumps, survey
 from weakestlink._engine.packed import Packed
-from weakestlink.bulk import many
+from weakestlink.bulk import maker
 from weakestlink.data.schema import Schema
 from weakestlink.growth.finishing import finish
 from weakestlink.growth.workspace import Workspace
 from weakestlink.measures import Stats
 from weakestlink.numerics import Array, Ints
-from weakestlink.tree.packing import Parts, read_parts, read_splits
+from weakestlink.tree.packing import Parts, read_parts, read_splits, read_stats
 from weakestlink.tree.splits import Split
 
 
@@ -62,14 +62,10 @@ class Survey:
         ways = nodes["end"][stumps] - firsts
         ends = ways.cumsum()
         at = np.arange(ways.sum()) + (firsts - ends + ways).repeat(ways)
-        sums = zip(*self.packed.sums[at].T.tolist(), strict=True)
-        n_rows, weights, centres = (
-            nodes[key][at].tolist() for key in ("n_rows", "weight", "centre")
-        )
-        stats = tuple(many(Stats, len(at), n_rows, weights, sums, centres))
+        stats = tuple(read_stats(self.packed, at))
         children = map(stats.__getitem__, map(slice, (ends - ways).tolist(), ends.tolist()))
         splits, gains = read_splits(self.packed, self.schema, stumps), self.slots["gain"][stumps]
-        found = many(Proposal, len(stumps), splits, gains.tolist(), children)
+        found = map(maker(Proposal), splits, gains.tolist(), children)
         return dict(zip(stumps.tolist(), found, strict=True))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve, field, frozen
 
-from weakestlink.bulk import many
+from weakestlink.bulk import maker
 from weakestlink.data.cells import Cells
 from weakestlink.data.encoding import as_codes, levels_present, with_levels
 from weakestlink.data.reading import Level
@@ -134,7 +134,7 @@ class Classification(Task):
 
     def as_values(self, values: Floats, labels: Any) -> list[Value]:
         names = map(self.classes.__getitem__, labels.tolist())
-        return [*many(Vote, len(values), names, zip(*values.T.tolist(), strict=True))]
+        return [*map(maker(Vote), names, zip(*values.T.tolist(), strict=True))]
 
     def as_arrays(self, values: Sequence[Any]) -> tuple[Floats, Ints]:
         width = len(self.classes)

@@ -7,7 +7,7 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from weakestlink._engine.packed import NODE, ROUTE, Packed
-from weakestlink.bulk import many
+from weakestlink.bulk import maker
 from weakestlink.data.column import Column
 from weakestlink.data.reading import Level
 from weakestlink.data.schema import Schema
@@ -115,7 +115,7 @@ def read_stats(packed: Packed, indices: Ints) -> list[Stats]:
     """The stats of each node at `indices`."""
     nodes, sums = packed.nodes.take(indices), zip(*packed.sums[indices].T.tolist(), strict=True)
     n_rows, weights, centres = (nodes[name].tolist() for name in ("n_rows", "weight", "centre"))
-    return many(Stats, len(nodes), n_rows, weights, sums, centres)
+    return list(map(maker(Stats), n_rows, weights, sums, centres))
 
 
 def read_splits(packed: Packed, schema: Schema, indices: Ints) -> list[Split | None]:
