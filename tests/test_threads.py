@@ -88,3 +88,18 @@ def test_a_thread_that_waits_keeps_nothing_of_the_work_it_helped_with():
         return len(spread(inner, range(3)))
 
     assert spread(outer, range(2), at_once=1) == [3, True]
+
+
+@pytest.mark.parametrize("allowed", [0, 1])
+def test_work_goes_on_with_as_many_threads_as_the_system_allows(allowed, monkeypatch):
+    start, started, refused = threading.Thread.start, [], threading.Event()
+
+    def limited(thread):
+        if len(started) == allowed:
+            refused.set()
+            raise RuntimeError("can't start new thread")
+        started.append(thread)
+        start(thread)
+
+    monkeypatch.setattr(threading.Thread, "start", limited)
+    assert spread(lambda item: refused.wait(PATIENCE) and item, range(9)) == list(range(9))

@@ -130,12 +130,17 @@ class _Team:
             if len(found) > 1 or job.is_open():
                 self.turn.notify_all()
                 if len(self.helpers) < self.most_helpers:
-                    helper = threading.Thread(
-                        target=self.work_until_done, args=[(*job.around, job)[0]]
-                    )
-                    helper.start()
-                    self.helpers.append(helper)
+                    self._start_helper((*job.around, job)[0])
         return job, index
+
+    def _start_helper(self, outermost: _Job) -> None:
+        helper = threading.Thread(target=self.work_until_done, args=[outermost])
+        try:
+            helper.start()
+        except RuntimeError:  # the system allows no more threads, or Python is shutting down
+            self.most_helpers = len(self.helpers)
+        else:
+            self.helpers.append(helper)
 
     def _open_within(self, own: _Job) -> list[_Job]:
         return [job for job in self.jobs if (job is own or own in job.around) and job.is_open()]
