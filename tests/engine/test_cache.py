@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+from collections import namedtuple
 
 import pytest
 
@@ -69,3 +70,12 @@ def test_the_key_covers_how_a_callee_is_linked():
 
     ways = [(routine, "int"), (macro, "int"), (on_demand, "int"), (on_demand, "float")]
     assert len({key(*way) for way in ways * 2}) == 4
+
+
+def test_the_key_covers_the_fields_of_a_tuple_that_is_made_inside():
+    def key(fields):
+        scope = {"__name__": "weakestlink.example", "Pair": namedtuple("Pair", fields)}
+        exec("def outer(): return Pair(1, 2).left", scope)
+        return fingerprint(scope["outer"])
+
+    assert key("left right") == key("left right") != key("right left")

@@ -24,6 +24,8 @@ def fingerprint(*values: object) -> str:
                 waiting += _ingredients(value)
         elif isinstance(value, ModuleType):
             parts.append(value.__name__)
+        elif isinstance(value, type) and hasattr(value, "_fields"):  # a named tuple
+            parts.append((value, value._fields, getattr(value, "_field_defaults", None)))
         else:
             parts.append(sorted(value) if isinstance(value, frozenset) else value)
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
