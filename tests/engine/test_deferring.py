@@ -56,3 +56,16 @@ def test_the_collector_is_left_as_the_program_set_it():
     finally:
         gc.unfreeze()
         gc.enable()
+
+
+def test_a_pause_that_starts_as_another_threads_ends_leaves_the_collector_on(monkeypatch):
+    def off_until_now():
+        gc.enable()
+        return False
+
+    with monkeypatch.context() as patch:
+        patch.setattr(gc, "isenabled", off_until_now)
+        imported("weakestlink.wording")
+    is_on = gc.isenabled()
+    gc.enable()
+    assert is_on

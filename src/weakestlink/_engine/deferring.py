@@ -36,13 +36,14 @@ def deferred_imports(module: FrameType) -> tuple[Callable[[str], Any], Callable[
 @contextmanager
 def collecting_later() -> Iterator[None]:
     """Pause the collector, which would look at the same objects again and again."""
-    was_on = gc.isenabled()
+    if not gc.isenabled():  # whoever paused it, perhaps another thread, may resume at any moment
+        yield
+        return
     try:
         gc.disable()
         yield
     finally:
-        if was_on:
-            gc.enable()
+        gc.enable()
 
 
 def imported(name: str) -> ModuleType:
