@@ -4,11 +4,14 @@ import gc
 import os
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numba
 import numpy as np
 import pytest
 
+import weakestlink as wl
 from weakestlink._engine import jit
 from weakestlink._engine.compiler import loading
 from weakestlink._engine.growing.buffers import Source
@@ -93,6 +96,41 @@ def test_a_routine_on_demand_is_compiled_when_reached_and_may_be_interrupted(fol
     assert len(list(folder.glob("seldom*"))) == 1
 
 
+def test_threads_that_reach_a_routine_together_compile_it_once(monkeypatch):
+    lock, asking, compiled = jit.global_compiler_lock, threading.Semaphore(0), []
+
+    class Announced:
+        def __enter__(self):
+            asking.release()
+            lock.acquire()
+
+        def __exit__(self, *_):
+            lock.release()
+
+    def load(function, *_):
+        compiled.append(function)
+        assert all(asking.acquire(timeout=60) for _ in range(3))
+        return loading.Loaded(7, None, None, None)
+
+    monkeypatch.setattr(jit, "global_compiler_lock", Announced())
+    monkeypatch.setattr(jit, "loaded", load)
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(lambda _: jit._address_of(load, (), None), range(3))) == [7] * 3
+    assert len(compiled) == 1
+
+
+def test_only_the_engines_tuples_are_passed_in_our_own_way():
+    """Else a user's cached function and its new caller could disagree, and crash."""
+    jit.kernel(walk)(0, 1, 1)
+
+    def is_by_address(kind):
+        model = numba.core.datamodel.default_manager[numba.typeof(kind)]
+        return model.get_argument_type() == model.get_value_type().as_pointer()
+
+    assert is_by_address(source(0))
+    assert not is_by_address(wl.Grouped._make([1.0, *range(1, len(wl.Grouped._fields))]))
+
+
 def test_a_failed_compile_leaves_numba_and_python_as_they_were():
     before = numba.types.Function.get_call_type
     with pytest.raises(jit.COMPILE_ERRORS):
@@ -112,6 +150,11 @@ def test_a_formula_too_wide_to_unroll_loads_from_the_disk_and_a_pipe_is_told_not
     for _ in range(2):
         done = run(folder, 900, stderr=subprocess.PIPE)
         assert (done.stdout.strip(), done.stderr) == (b"899.0", b"")
+
+
+def test_kernels_are_compiled_where_a_user_has_switched_numba_off(folder, monkeypatch):
+    monkeypatch.setenv("NUMBA_DISABLE_JIT", "1")
+    assert run(folder, 900).stdout.strip() == b"899.0"
 
 
 @pytest.mark.skipif(not hasattr(os, "openpty"), reason="needs a terminal")

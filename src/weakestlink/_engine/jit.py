@@ -8,10 +8,11 @@ from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, TypeVar, cast
 
-import numba
 from llvmlite import ir
 from numba import cloudpickle, types
 from numba.core import cgutils, errors
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import CPUDispatcher
 from numba.core.typing.templates import AbstractTemplate, infer_global
 from numba.extending import intrinsic, lower_builtin, register_jitable
 
@@ -24,11 +25,12 @@ COMPILE_ERRORS = (errors.NumbaError, errors.UnsupportedBytecodeError)
 FLOATS, INTEGER = types.CPointer(types.float64), types.int64
 
 _RESULTS = {None: types.none, bool: types.boolean, int: types.int64, float: types.float64}
+_addresses: dict[Any, int] = {}
 
 
 def kernel(function: Function) -> Function:
-    """Compile a loop that Python calls."""
-    compiled = numba.njit(function)
+    """Compile a loop that Python calls, even under `NUMBA_DISABLE_JIT`: Python cannot run it."""
+    compiled = CPUDispatcher(function, targetoptions={"nopython": True})
     compiled._cache = KernelLoader(function)
     compiled._compilation_chain_init_hook = lambda: None  # a search of all packages for plug-ins
     return cast(Function, compiled)
@@ -119,9 +121,11 @@ def _fetched(function: Any, context: Any, builder: Any, signature: Any) -> Any:
     return known()
 
 
-@cache
 def _address_of(function: Any, kinds: Any, result: Any) -> int:
-    return loaded(function, kinds, result).address
+    with global_compiler_lock:  # or each thread that asks meanwhile would compile its own copy
+        if (function, kinds) not in _addresses:
+            _addresses[function, kinds] = loaded(function, kinds, result).address
+        return _addresses[function, kinds]
 
 
 def inline(function: Function, *, boundscheck: bool = False) -> Function:

@@ -141,8 +141,10 @@ class _ByAddress(models.TupleModel):  # type: ignore[misc]
 
 
 def _model_of(manager: Any, kind: Any) -> Any:
-    is_ours = kind.instance_class.__module__.startswith("weakestlink.")
-    return (_ByAddress if is_ours else models.TupleModel)(manager, kind)
+    """A public tuple keeps its model: a user's cached code may come from a run without this."""
+    is_private = str(kind.instance_class.__module__).startswith("weakestlink._engine.")
+    return (_ByAddress if is_private else _usual_model)(manager, kind)
 
 
+_usual_model = default_manager._handlers[types.NamedTuple]
 default_manager.register(types.NamedTuple, _model_of)

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 from typing import Any
 
 from numba import types
-from numba.core import ir_utils, rewrites, ssa, typed_passes, untyped_passes
+from numba.core import config, ir_utils, rewrites, ssa, typed_passes, untyped_passes
 from numba.core.compiler import CompilerBase, Flags
 from numba.core.registry import cpu_target
 from numba.core.targetconfig import ConfigStack
@@ -54,14 +54,17 @@ def compile_part(
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = Part(target.codegen(), function.__qualname__)
     with collecting_later(), ConfigStack().enter(flags.copy()), ExitStack() as meanwhile:
+        _set(meanwhile, config, "DISABLE_JIT", 0)  # it would stop numba's own `min` and the like
         if not flags.nrt:  # the answers depend on the flags
-            meanwhile.callback(
-                setattr, types.Function, "get_call_type", types.Function.get_call_type
-            )
-            types.Function.get_call_type = _remembered_call_type
+            _set(meanwhile, types.Function, "get_call_type", _remembered_call_type)
         part = _Pipeline(typing, target, library, kinds, result, flags, {}).compile_extra(function)
     part.fndesc.typemap = part.fndesc.calltypes = None  # large, and not to be pickled
     return part
+
+
+def _set(meanwhile: ExitStack, owner: object, name: str, value: object) -> None:
+    meanwhile.callback(setattr, owner, name, getattr(owner, name))
+    setattr(owner, name, value)
 
 
 class _Pipeline(CompilerBase):  # type: ignore[misc]
