@@ -5,7 +5,8 @@ import os
 import subprocess
 import sys
 import threading
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
+from contextlib import suppress
 
 import numba
 import numpy as np
@@ -15,11 +16,31 @@ import weakestlink as wl
 from weakestlink._engine import jit
 from weakestlink._engine.compiler import loading
 from weakestlink._engine.growing.buffers import Source
+from weakestlink.threads import spread, stop_if_cancelled
 
 RISK = """
 import numpy as np, weakestlink as wl
 from weakestlink.measures.compiling import total_risks
 print(total_risks(wl.gini, np.ones((1, {}))).round().item())
+"""
+INTERRUPTED = f"""
+import signal
+from numba.core.typing.context import BaseContext
+signal.signal(signal.SIGINT, signal.default_int_handler)
+insert = BaseContext.insert_attributes
+
+def interrupted(context, template):
+    if type(template).__name__ == "ArrayAttribute":
+        signal.raise_signal(signal.SIGINT)
+    insert(context, template)
+
+BaseContext.insert_attributes = interrupted
+try:
+    exec({RISK.format(2)!r})
+except KeyboardInterrupt:
+    print("interrupted")
+BaseContext.insert_attributes = insert
+assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
 """
 
 
@@ -119,6 +140,24 @@ def test_threads_that_reach_a_routine_together_compile_it_once(monkeypatch):
     assert len(compiled) == 1
 
 
+def test_a_thread_starts_no_compile_after_another_has_met_ctrl_c(folder, monkeypatch):
+    monkeypatch.setenv("WEAKESTLINK_THREADS", "2")
+    meeting = threading.Barrier(2, timeout=60)
+
+    def work(item):
+        meeting.wait()
+        if item:
+            raise KeyboardInterrupt
+        with suppress(CancelledError):
+            while True:
+                stop_if_cancelled()
+        jit.kernel(walk)(0, 1, 1)
+
+    with pytest.raises(KeyboardInterrupt):
+        spread(work, range(2))
+    assert not list(folder.iterdir())
+
+
 def test_only_the_engines_tuples_are_passed_in_our_own_way():
     """Else a user's cached function and its new caller could disagree, and crash."""
     jit.kernel(walk)(0, 1, 1)
@@ -140,9 +179,9 @@ def test_a_failed_compile_leaves_numba_and_python_as_they_were():
     assert numba.njit(lambda n: np.ones(n).sum() + min(n, 2))(3) == 5
 
 
-def run(folder, width, **streams):
+def run(folder, width, before="", **streams):
     environment = {**os.environ, "NUMBA_CACHE_DIR": str(folder)}
-    command = [sys.executable, "-c", RISK.format(width)]
+    command = [sys.executable, "-c", before + RISK.format(width)]
     return subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True, **streams)
 
 
@@ -150,6 +189,10 @@ def test_a_formula_too_wide_to_unroll_loads_from_the_disk_and_a_pipe_is_told_not
     for _ in range(2):
         done = run(folder, 900, stderr=subprocess.PIPE)
         assert (done.stdout.strip(), done.stderr) == (b"899.0", b"")
+
+
+def test_a_session_survives_ctrl_c_while_numba_loads_its_definitions(folder):
+    assert run(folder, 2, before=INTERRUPTED).stdout.split() == [b"interrupted", b"1.0"]
 
 
 def test_kernels_are_compiled_where_a_user_has_switched_numba_off(folder, monkeypatch):

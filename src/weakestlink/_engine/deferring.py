@@ -1,7 +1,8 @@
-"""Put off work that would slow a start: imports, and the collection of garbage."""
+"""Put off work that would slow a start: imports, and the collection of garbage. And Ctrl-C."""
 
 import dis
 import gc
+import signal
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -44,6 +45,22 @@ def collecting_later() -> Iterator[None]:
         yield
     finally:
         gc.enable()
+
+
+@contextmanager
+def interrupting_later() -> Iterator[None]:
+    """Hold Ctrl-C back until the end of a short step that must not be cut off."""
+    handler, held = signal.getsignal(signal.SIGINT), []
+    if threading.current_thread() is not threading.main_thread() or not callable(handler):
+        yield
+        return
+    try:
+        signal.signal(signal.SIGINT, lambda *details: held.append(details))
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if held:
+            handler(*held[0])
 
 
 def imported(name: str) -> ModuleType:

@@ -6,6 +6,7 @@ comprehensions, generators, `with`, arithmetic on whole arrays, and branches cho
 
 from collections.abc import Callable
 from contextlib import ExitStack
+from functools import cache
 from typing import Any
 
 from numba import types
@@ -16,7 +17,8 @@ from numba.core.targetconfig import ConfigStack
 
 from weakestlink._engine.compiler.linking import Part
 from weakestlink._engine.compiler.lowering import Lowering
-from weakestlink._engine.deferring import collecting_later
+from weakestlink._engine.deferring import collecting_later, interrupting_later
+from weakestlink.threads import stop_if_cancelled
 
 _DEFAULTS = {
     "error_model": "numpy",
@@ -37,7 +39,8 @@ def compile_program(
         symbol = part.fndesc.llvm_cpython_wrapper_name
     if not chosen["no_cfunc_wrapper"]:
         symbol = part.fndesc.llvm_cfunc_wrapper_name
-    return part.library.machine_code(symbol), symbol, part.fndesc, part.environment
+    with interrupting_later():  # LLVM cannot stop anyway, and its finalisers would swallow Ctrl-C
+        return part.library.machine_code(symbol), symbol, part.fndesc, part.environment
 
 
 # CPython maps and unmaps a block of frames whenever a call crosses the end of the last one, which
@@ -49,17 +52,27 @@ def compile_part(
     function: Callable[..., Any], kinds: Any, result: Any, options: dict[str, bool]
 ) -> Any:
     """Numba's `CompileResult`, with LLVM's code in a `Part`. Call it under the compiler's lock."""
+    stop_if_cancelled()  # only the main thread hears Ctrl-C, and it waits for the others
     flags = cpu_target.options.parse_as_flags(Flags(), _DEFAULTS | options)
     flags.no_compile = True
     typing, target = cpu_target.typing_context, cpu_target.target_context
     library = Part(target.codegen(), function.__qualname__)
     with collecting_later(), ConfigStack().enter(flags.copy()), ExitStack() as meanwhile:
         _set(meanwhile, config, "DISABLE_JIT", 0)  # it would stop numba's own `min` and the like
+        _load_numbas_definitions()
         if not flags.nrt:  # the answers depend on the flags
             _set(meanwhile, types.Function, "get_call_type", _remembered_call_type)
         part = _Pipeline(typing, target, library, kinds, result, flags, {}).compile_extra(function)
     part.fndesc.typemap = part.fndesc.calltypes = None  # large, and not to be pickled
     return part
+
+
+@cache
+def _load_numbas_definitions() -> None:
+    """If this were cut short, nothing could be compiled for the rest of a notebook's session."""
+    with interrupting_later():
+        cpu_target.typing_context.refresh()
+        cpu_target.target_context.refresh()
 
 
 def _set(meanwhile: ExitStack, owner: object, name: str, value: object) -> None:
