@@ -41,6 +41,8 @@ except KeyboardInterrupt:
     print("interrupted")
 BaseContext.insert_attributes = insert
 assert signal.getsignal(signal.SIGINT) is signal.default_int_handler
+import numba, numpy
+assert numba.njit(lambda array: array.shape)(numpy.ones(2)) == (2,)
 """
 
 
