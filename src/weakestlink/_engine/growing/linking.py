@@ -50,16 +50,23 @@ def list_routes(
     """List the levels that each child of a Subsets split got, with keys that sort them."""
     count = 0
     for index in range(len(nodes)):
-        node, first, child = nodes[index], count, index + 1
-        while slots[index]["n_levels"] and child < node["end"]:
-            for at in range(slots[child]["start"], slots[child]["stop"]):
-                value = x[node["column"], rows[at]]
-                if value == value and seen[np.uintp(value)] <= index:
-                    seen[np.uintp(value)] = index + 1
-                    keys[count] = index << 32 | np.int64(value)
-                    routes[count]["level"], routes[count]["child"] = value, child
-                    count += 1
-            child = nodes[child]["end"]
+        node, first, has_gaps = nodes[index], count, False
+        # Every level has usually been met after a few rows, so children are read in turns.
+        done, reach, size = 0, 16, slots[index]["stop"] - slots[index]["start"]
+        while done < size and count - first + has_gaps < slots[index]["n_levels"]:
+            child = index + 1
+            while child < node["end"]:
+                start, stop = slots[child]["start"], slots[child]["stop"]
+                for at in range(start + done, start + reach if start + reach < stop else stop):
+                    value = x[node["column"], rows[at]]
+                    has_gaps |= value != value
+                    if value == value and seen[np.uintp(value)] <= index:
+                        seen[np.uintp(value)] = index + 1
+                        keys[count] = index << 32 | np.int64(value)
+                        routes[count]["level"], routes[count]["child"] = value, child
+                        count += 1
+                child = nodes[child]["end"]
+            done, reach = reach, 4 * reach
         node["first_route"], node["n_routes"] = first, count - first
     return count
 
