@@ -1,4 +1,4 @@
-"""Put off work that would slow a start: imports, and the collection of garbage. And Ctrl-C."""
+"""Put off imports, the collection of garbage, and Ctrl-C."""
 
 import dis
 import gc
@@ -36,7 +36,7 @@ def deferred_imports(module: FrameType) -> tuple[Callable[[str], Any], Callable[
 
 @contextmanager
 def collecting_later() -> Iterator[None]:
-    """Pause the collector, which would look at the same objects again and again."""
+    """Pause the collector while many objects are made, which it would look at again and again."""
     if not gc.isenabled():  # whoever paused it, perhaps another thread, may resume at any moment
         yield
         return

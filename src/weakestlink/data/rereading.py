@@ -206,7 +206,7 @@ def _warn(unseen: Cells) -> None:
     named = ", ".join(f"{labels[at]!r} ({counts[at]:,})" for at in commonest)
     rest = f" and {len(labels) - _MOST_NAMED:,} more" if len(labels) > _MOST_NAMED else ""
     frame, depth = currentframe(), 1  # so that the warning points at the user's own line
-    while frame and frame.f_globals.get("__name__", "").startswith("weakestlink."):
+    while frame and frame.f_globals.get("__name__", "").startswith(("weakestlink.", "contextlib")):
         frame, depth = frame.f_back, depth + 1
     warnings.warn(
         f"column {cells.name!r} has labels that training never saw in "

@@ -11,6 +11,7 @@ from typing import Literal
 
 from attrs import evolve
 
+from weakestlink._engine.deferring import collecting_later
 from weakestlink.data.column import Column
 from weakestlink.data.reading import PADDING, Level
 from weakestlink.export import readings
@@ -46,6 +47,7 @@ _TAKEN = {
 }
 
 
+@collecting_later()
 def to_dmn(rules: RulesOrFit, *, engine: Literal["camunda"] | None = None) -> str:
     """A DMN 1.3 file with one first-hit decision table, named `decision`.
 

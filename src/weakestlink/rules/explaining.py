@@ -6,6 +6,7 @@ from typing import overload
 import numpy as np
 from attrs import evolve, frozen
 
+from weakestlink._engine.deferring import collecting_later
 from weakestlink.data.conforming import open_rows
 from weakestlink.data.dataset import Dataset
 from weakestlink.data.encoding import encode_columns
@@ -57,6 +58,7 @@ class Explanations(Sequence[Rule | None]):
         return explanations_text(self)
 
 
+@collecting_later()
 def explain(rules: RulesOrFit | Tree, table: Table) -> Explanations:
     """The rule that each row meets, among some rules or those of a tree.
 

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from attrs import fields
 
+from weakestlink._engine.deferring import collecting_later
 from weakestlink._engine.passes import shrunk
 from weakestlink.bulk import maker
 from weakestlink.data.reading import Level
@@ -26,6 +27,7 @@ _DEFAULTS = {each.name: repeat(each.default) for each in fields(Rule)}
 _UNASKED = Interval("", None, None, True)
 
 
+@collecting_later()
 def extract_rules(
     tree: TreeOrFit, *, positive: Level | None = None, strength: float | None = None
 ) -> Rules:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
+from weakestlink._engine.deferring import collecting_later
 from weakestlink.data.dataset import Dataset
 from weakestlink.data.tables import Table
 from weakestlink.growth.groups import stats_by_group
@@ -19,6 +20,7 @@ from weakestlink.tasks.grouped import Grouped
 from weakestlink.wording import counted
 
 
+@collecting_later()
 def remeasure(
     rules: RulesOrFit, data: Dataset | Table, *, weights: Any = None, confidence: float = 0.95
 ) -> Rules:

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
+from weakestlink._engine.deferring import collecting_later
 from weakestlink.data.dataset import Dataset
 from weakestlink.data.reading import Level
 from weakestlink.data.tables import Table
@@ -26,6 +27,7 @@ MOST_TERMS = 2_000_000
 _COULD_BE_SHORTER = "Some conditions only keep the row counts exact; shorten with data= drops them."
 
 
+@collecting_later()
 def shorten(
     rules: RulesOrFit | Tree, label: Level | None = None, *, data: Dataset | Table | None = None
 ) -> Rules:

@@ -7,6 +7,7 @@ from typing import Any, Protocol, TypeAlias
 import numpy as np
 from attrs import Factory, field, frozen
 
+from weakestlink._engine.deferring import collecting_later
 from weakestlink._engine.packed import Packed
 from weakestlink.data.schema import Schema
 from weakestlink.measures import Measure
@@ -127,7 +128,8 @@ class Tree(NodeArrays):
         built, ends = self._built, self.packed.nodes["end"]
         spans = (range(top, ends.item(top)) for top in tops if top not in built)
         if new := [index for span in spans for index in span if index not in built]:
-            unpack(self.packed, new, self.parts(np.array(new)), built)
+            with collecting_later():
+                unpack(self.packed, new, self.parts(np.array(new)), built)
         return built
 
     def parts(self, indices: Ints) -> list[Parts]:
