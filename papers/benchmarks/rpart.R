@@ -18,7 +18,7 @@ if (arguments[2] %in% c("time", "cpu")) {
   now <- function() if (is_cpu) sum(proc.time()[1:2]) else as.numeric(Sys.time())
   batch <- if (is_cpu) 0.05 else 0 # that clock counts whole milliseconds
   seconds <- c()
-  while (length(seconds) < (if (is_cpu) 3 else 50) && sum(seconds) < 1) {
+  while (length(seconds) < (if (is_cpu) 3 else 1000) && sum(seconds) < 1) {
     start <- now()
     calls <- 0
     while (calls == 0 || now() - start < batch) {

@@ -6,7 +6,7 @@ import time
 from contextlib import contextmanager
 
 
-def seconds(call, *, budget=1.0, most=50):
+def seconds(call, *, budget=1.0, most=1000):
     """The least time of `call`, over as many runs as fit the budget. The peers get the same."""
     times = []
     while len(times) < most and sum(times) < budget:
