@@ -151,7 +151,8 @@ def _method_times(n_leaves, file):
         "load": lambda: wl.load(file),
         "report.to_html": lambda: report.to_html(fitted),
     }
-    return {name: seconds(call, budget=0.5) for name, call in calls.items()}
+    # Twice, since one run may meet a full collection of all these trees.
+    return {name: min(seconds(call, budget=0.3) for _ in range(2)) for name, call in calls.items()}
 
 
 def own_code():
