@@ -1,4 +1,4 @@
-"""`search="thorough"` beside rpart, the default, and optimal trees. Takes about three minutes.
+"""`search="thorough"` beside rpart, the default, and optimal trees. Takes about four minutes.
 
 Usage: python thorough.py [PYTHON], where PYTHON has pycontree and pystreed if this one has not.
 """
@@ -15,13 +15,14 @@ import numpy as np
 import pandas as pd
 from peers import rpart_predictions, rpart_seconds
 from quality import held_out_masks
-from tables import REAL, real
+from tables import REAL, TIMED_SET_ASIDE, real
 from timing import heading, one_thread, row
 
 import weakestlink as wl
 
-# The search's constants were chosen on REAL, with its first four splits. These came afterwards.
-SET_ASIDE = dict(
+# The search's constants were chosen on REAL, with its first four splits. These had a say only in
+# the number of folds.
+CHECKED_ON = dict(
     [
         real("AER", "HMDA", "deny"),
         real("AER", "SwissLabor", "participation"),
@@ -128,7 +129,7 @@ def show_optimal(title, found, folder):
 
 def main(python=sys.executable):
     warnings.simplefilter("ignore", wl.UnseenLabelWarning)
-    groups = {"Tuned on": REAL, "Set aside": SET_ASIDE}
+    groups = {"Tuned on": REAL, "Checked on": CHECKED_ON, "Set aside": TIMED_SET_ASIDE}
     tables = {name: load() for group in groups.values() for name, load in group.items()}
     check = subprocess.run([python, "-c", "import pycontree, pystreed"], capture_output=True)
     with tempfile.TemporaryDirectory() as name, one_thread():
