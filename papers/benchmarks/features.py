@@ -152,7 +152,7 @@ def _method_times(n_leaves, file):
         "report.to_html": lambda: report.to_html(fitted),
     }
     # Twice, since one run may meet a full collection of all these trees.
-    return {name: min(seconds(call, budget=0.3) for _ in range(2)) for name, call in calls.items()}
+    return {name: seconds(call, budget=0.6, fewest=2) for name, call in calls.items()}
 
 
 def own_code():

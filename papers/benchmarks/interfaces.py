@@ -120,4 +120,4 @@ def _estimator(options):
 
 def _timed(python, estimator, command):
     calls = python, estimator, partial(run, sys.executable, "-m", "weakestlink", *command)
-    return [call and min(seconds(call, most=1), seconds(call, budget=0.5)) for call in calls]
+    return [call and seconds(call, budget=0.5, fewest=2) for call in calls]

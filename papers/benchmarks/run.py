@@ -23,17 +23,15 @@ from tables import TIMED, TIMED_SET_ASIDE, spam
 import weakestlink as wl
 
 
-def timed_tables(names, folder):
-    """The two groups of tables, which are loaded one at a time."""
-    tuned = {**TIMED, **({"spam": partial(spam, folder)} if folder else {})}
-    for title, group in (("tuned on", tuned), ("set aside", TIMED_SET_ASIDE)):
-        if loaders := [load for name, load in group.items() if not names or name in names]:
-            yield title, (load() for load in loaders)
-
-
 def for_each_group(part, options):
-    for title, tables in timed_tables(options.tables, options.data):
-        part(title, tables)
+    """Run a part on each group of tables, which are loaded one at a time."""
+    tuned = {**TIMED, **({"spam": partial(spam, options.data)} if options.data else {})}
+    names = options.tables or [*tuned, *TIMED_SET_ASIDE]
+    if unknown := set(names) - {*tuned, *TIMED_SET_ASIDE}:
+        raise SystemExit(f"there is no table {unknown.pop()}")
+    for title, group in (("tuned on", tuned), ("set aside", TIMED_SET_ASIDE)):
+        if loaders := [group[name] for name in names if name in group]:
+            part(title, (load() for load in loaders))
 
 
 def main():

@@ -5,11 +5,13 @@ import statistics
 import time
 from contextlib import contextmanager
 
+_MOST_RUNS = 1000
 
-def seconds(call, *, budget=1.0, most=1000):
+
+def seconds(call, *, budget=1.0, fewest=1):
     """The least time of `call`, over as many runs as fit the budget. The peers get the same."""
     times = []
-    while len(times) < most and sum(times) < budget:
+    while len(times) < fewest or (len(times) < _MOST_RUNS and sum(times) < budget):
         start = time.perf_counter()
         call()
         times.append(time.perf_counter() - start)

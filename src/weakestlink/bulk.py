@@ -13,7 +13,8 @@ Value = TypeVar("Value")
 def maker(kind: type[Value]) -> Callable[..., Value]:
     """What calling `kind` with all its fields does, in half the time.
 
-    A value is filled as a subclass that is not frozen, and then becomes a `kind`.
+    It is for a slotted attrs class with no converters or validators. A value is filled as a
+    subclass that is not frozen, and then becomes a `kind`.
     """
 
     def freeze(value: Any) -> None:
