@@ -5,10 +5,11 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import polars as pl
 from peers import sklearn_tree
 from sklearn.tree import export_text
-from tables import generated
+from tables import TIMED_SET_ASIDE, generated
 from timing import duration, heading, on_all_and_one, ratio, row, seconds
 
 import weakestlink as wl
@@ -36,6 +37,7 @@ def predict():
                 times = (duration(ours[0]), duration(peer), *(ratio(peer / t) for t in ours))
                 row(f"{size:,}", f"{most:,}", name, *times)
     _layouts()
+    _set_aside()
 
 
 def _layouts():
@@ -60,6 +62,21 @@ def _layouts():
                 ours = seconds(partial(wl.predict, wl.from_sklearn(model), rows))
                 ratios.append(ratio(seconds(partial(model.predict, rows)) / ours))
             row(name, 170, f"{size:,}", *ratios)
+
+
+def _set_aside():
+    columns = ("Array", "Array, 200,000 rows", "pandas", "pandas, 200,000 rows")
+    heading("Prediction on the tables set aside, against scikit-learn", "Table", *columns)
+    for table in (load() for load in TIMED_SET_ASIDE.values()):
+        x, ratios = table.codes(), []
+        drawn = x[np.random.default_rng(0).integers(0, len(x), 200_000)]
+        for make in (np.asarray, partial(pd.DataFrame, columns=table.features.columns)):
+            model = sklearn_tree(table, min_samples_leaf=7, max_leaf_nodes=170)
+            tree = wl.from_sklearn(model.fit(make(x), table.target_codes()))
+            for rows in map(make, (x, drawn)):
+                ours = seconds(partial(wl.predict, tree, rows))
+                ratios.append(ratio(seconds(partial(model.predict, rows)) / ours))
+        row(table.name, *ratios)
 
 
 def against_sklearn():
